@@ -191,7 +191,7 @@ class Examiner {
       const Blame& own = evidence_.collections[raw(collection.index)].humongous;
       churned.merge(own);
       if (own.amount().objects != 0) collections.push_back(collection.index);
-      if (info(collection).cause != "G1 Humongous Allocation") continue;
+      if (info(collection).cause_kind != GcCause::humongous_allocation) continue;
       ++triggered;
       pause_ns += info(collection).pause_ns;
     }
@@ -235,7 +235,7 @@ class Examiner {
     std::uint64_t pause_ns = 0, traced = 0, old_garbage = 0;
     for (const CollectionAudit& collection : audit_.collections) {
       const CollectionInfo& stop = info(collection);
-      if (stop.kind != GcKind::full || stop.cause != "System.gc()") continue;
+      if (stop.kind != GcKind::full || stop.cause_kind != GcCause::system_gc) continue;
       copied.merge(evidence_.collections[raw(collection.index)].copied);
       collections.push_back(collection.index);
       pause_ns += stop.pause_ns;

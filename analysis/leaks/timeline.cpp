@@ -54,7 +54,8 @@ Timeline timeline_of(Replay& replay, const Structures& structures, const Progres
     timeline.moments.push_back(moment);
     moment.follows_gap = false;
     if (!collection.requested_by_recorder) {
-      timeline.ends_short_of_memory = collection.kind == GcKind::full && collection.cause != "System.gc()";
+      timeline.ends_short_of_memory =
+          collection.kind == GcKind::full && collection.cause_kind != GcCause::system_gc;
     }
   }
   timeline.moments =

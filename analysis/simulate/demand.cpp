@@ -33,8 +33,8 @@ Room eden_at(const Recording& recording, State state) {
 }
 
 bool is_for_room(const CollectionInfo& info) {
-  return info.cause == "Allocation Failure" || info.cause == "Ergonomics" || info.cause.starts_with("G1 ") ||
-         info.cause == "GCLocker Initiated GC" || info.cause == "unknown";
+  return info.cause_kind == GcCause::allocation || info.cause_kind == GcCause::humongous_allocation ||
+         info.cause_kind == GcCause::periodic || info.cause_kind == GcCause::unknown;
 }
 
 void refuse_unfit(const Recording& recording) {

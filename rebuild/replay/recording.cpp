@@ -1,15 +1,73 @@
 #include "rebuild/replay/recording.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "tracing/read/trace_reader.h"
 
 namespace heapreel {
+namespace {
 
-Recording::Recording(const std::filesystem::path& path) : reader_(std::make_shared<TraceReader>(path)) {
+/// Format 1 does not say why the recorder forced its last collection. A recording that began with the program
+/// ends with it too, unless a time limit ended it: then the agent's thread joined the JVM to do so.
+bool format_1_ends_at_exit(const TraceReader& reader) {
+  const std::vector<StoredCollection>& stored = reader.collections();
+  const bool is_the_opening_one = reader.run().sites == SiteMode::all && stored.back().number == 0;
+  return stored.back().header.info.requested_by_recorder && !is_the_opening_one && !reader.run().attached &&
+         reader.end() && reader.end()->stop_reason.empty() &&
+         std::ranges::count(reader.catalog()->threads, "heapreel", &ThreadInfo::name) == 0;
+}
+
+}  // namespace
+
+Recording::Recording(const std::filesystem::path& path) : Recording(std::make_shared<TraceReader>(path)) {}
+
+Recording::Recording(std::shared_ptr<const TraceReader> reader)
+    : reader_(std::move(reader)), cost_(reader_->dropped_cost()), out_of_memory_(reader_->out_of_memory()) {
   for (const StoredCollection& stored : reader_->collections()) {
     if (!stored.header.gap.empty())
       gaps_.push_back({static_cast<GcIndex>(collections_.size()), stored.header.gap});
     collections_.push_back(stored.header.info);
+    cost_.add(stored.header.info);
   }
+  if (format_version() == 1 && !collections_.empty())
+    collections_.back().at_exit = format_1_ends_at_exit(*reader_);
+}
+
+Recording Recording::refreshed() const {
+  return Recording(std::make_shared<TraceReader>(reader_->refreshed()));
+}
+
+std::uint64_t Recording::cost_since_ns() const {
+  const bool is_partial = format_version() == 1 && dropped_collections() != 0 && !collections_.empty();
+  return is_partial ? collections_.front().start_ns : 0;
+}
+
+std::uint64_t Recording::number_of(GcIndex collection) const {
+  return format_version() == 1 ? raw(collection) : reader_->collections().at(raw(collection)).number;
+}
+
+GcIndex Recording::index_of(std::uint64_t number) const {
+  const std::vector<StoredCollection>& stored = reader_->collections();
+  const std::string name = path().string();
+  if (stored.empty()) throw UsageError(fmt::format("{} holds no collection", name));
+  const std::uint64_t first = number_of(GcIndex{0});
+  const std::uint64_t last = number_of(static_cast<GcIndex>(stored.size() - 1));
+  if (number > last)
+    throw UsageError(fmt::format("{} has no collection {}: it has {} to {}", name, number, first, last));
+  if (format_version() == 1) return static_cast<GcIndex>(number);
+  const auto found = std::ranges::lower_bound(stored, number, {}, &StoredCollection::number);
+  if (found->number != number) {
+    throw UsageError(
+        fmt::format("{} no longer has collection {}: its segment is gone, and the next one is {}", name,
+                    number, found->number));
+  }
+  return static_cast<GcIndex>(found - stored.begin());
+}
+
+bool Recording::has_forgotten(ObjectId id) const {
+  return id != ObjectId::none && !collections_.empty() && id < reader_->collections().front().header.first_id;
 }
 
 const std::filesystem::path& Recording::path() const { return reader_->path(); }

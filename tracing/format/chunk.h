@@ -12,8 +12,8 @@
 namespace heapreel {
 
 /// The format that this code writes, and the oldest reader that understands it.
-inline constexpr std::uint32_t format_version = 1;
-inline constexpr std::uint32_t oldest_reader_version = 1;
+inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t oldest_reader_version = 2;
 
 /// The largest message in a chunk.
 inline constexpr std::uint32_t max_message_bytes = 256U << 20;
@@ -33,13 +33,14 @@ enum class ChunkKind : std::uint16_t {
   checkpoint,
   roots,
   samples,
-  shapes,       ///< The classes and lengths of one run.
-  slots,        ///< The references of one run.
-  sources,      ///< Where the objects of one run were before the collection.
-  patches,      ///< Slots of objects that an earlier checkpoint described.
-  completions,  ///< Slots of this checkpoint's objects that their run left out.
-  deaths,       ///< Objects that the collector found dead and left where they lie.
-  details,      ///< Field accesses and calls since the previous collection.
+  shapes,         ///< The classes and lengths of one run.
+  slots,          ///< The references of one run.
+  sources,        ///< Where the objects of one run were before the collection.
+  patches,        ///< Slots of objects that an earlier checkpoint described.
+  completions,    ///< Slots of this checkpoint's objects that their run left out.
+  deaths,         ///< Objects that the collector found dead and left where they lie.
+  details,        ///< Field accesses and calls since the previous collection.
+  out_of_memory,  ///< Stands alone: it belongs to no collection.
 };
 
 struct ChunkLabel {

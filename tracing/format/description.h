@@ -29,6 +29,13 @@ struct RunInfo {
   SiteMode sites = SiteMode::off;
   std::uint64_t sample_interval_bytes = 0;  ///< The mean distance between samples; 0 samples everything.
   bool attached = false;                    ///< Recording began after the program did.
+
+  // These are empty, 0 or false in format 1. A limit of 0 is unknown, or there is none.
+  std::string main_class;  ///< Or the jar, module or source file that was started. No arguments.
+  std::uint64_t max_metaspace_bytes = 0;
+  std::uint64_t max_direct_bytes = 0;   ///< Of direct buffers. By default the JVM allows the heap's maximum.
+  std::uint64_t max_threads = 0;        ///< The lowest of the system's limits on threads and processes.
+  bool exits_on_out_of_memory = false;  ///< The JVM is set to exit or crash at its first OutOfMemoryError.
 };
 
 enum class SpaceKind : std::uint8_t { eden, survivor, old, humongous, archive, unknown };
@@ -60,16 +67,43 @@ enum class RootKind : std::uint8_t {
 
 constexpr bool is_weak(RootKind kind) { return kind == RootKind::jni_weak || kind == RootKind::vm_weak; }
 
-enum class GcKind : std::uint8_t { young, mixed, full, other };
+enum class GcKind : std::uint8_t {
+  young,
+  mixed,
+  full,
+  other,     ///< A pause of the collector that copied nothing, such as G1's remark.
+  observed,  ///< No collection: the recorder paused the program to read the heap. Garbage is still there.
+};
 
-/// One stop of the runtime.
+/// True if a pause of this kind copies or compacts objects.
+constexpr bool collects(GcKind kind) { return kind != GcKind::other && kind != GcKind::observed; }
+
+/// Why the runtime paused.
+enum class GcCause : std::uint8_t {
+  unknown,               ///< The runtime did not say.
+  allocation,            ///< To make room in the heap.
+  humongous_allocation,  ///< To make room for an object of half a G1 region or more.
+  metaspace,             ///< To unload classes.
+  code_cache,            ///< To unload compiled code.
+  system_gc,             ///< The program called `System.gc()`.
+  tool,                  ///< An agent or `jcmd` asked, or a heap dump or a histogram needed it.
+  periodic,              ///< G1's timer for an idle heap.
+  concurrent_marking,    ///< G1's remark or cleanup.
+  observation,           ///< See GcKind::observed.
+  other,
+};
+
+/// The cause that the runtime's words stand for.
+GcCause cause_from(std::string_view words);
+
+/// One pause of the runtime.
 struct CollectionInfo {
   GcKind kind = GcKind::other;
   std::string cause;  ///< In the runtime's words, or `unknown`.
   std::uint64_t start_ns = 0;
-  std::uint64_t pause_ns = 0;     ///< The collector's own time.
-  std::uint64_t recorder_ns = 0;  ///< What recording added to the pause.
-  bool requested_by_recorder = false;
+  std::uint64_t pause_ns = 0;          ///< The collector's own time.
+  std::uint64_t recorder_ns = 0;       ///< What recording added to the pause.
+  bool requested_by_recorder = false;  ///< A full collection that the recorder forced. Not an observation.
   bool scavenged = false;          ///< It copied the young generation. A `full` stop may have done so first.
   bool evacuation_failed = false;  ///< Some objects could not be copied and stayed where they were.
   std::optional<std::uint32_t> tenuring_threshold;  ///< As the collection left it.
@@ -78,12 +112,47 @@ struct CollectionInfo {
   std::uint32_t classes_loaded = 0;
   std::uint32_t classes_initialized = 0;
   std::uint32_t classes_unloaded = 0;
+
+  GcCause cause_kind = GcCause::unknown;  ///< `cause_from(cause)`. Not stored: a reader sets it.
+  /// The recorder took this last collection or observation as the program exited, so what only `main` or
+  /// another finished thread held is garbage by now. False where the program outlived the recording.
+  bool at_exit = false;
+  // In use afterwards. 0 if unknown, as in format 1.
+  std::uint64_t metaspace_bytes = 0;
+  std::uint64_t direct_bytes = 0;  ///< By direct buffers, dead ones included until they are cleaned.
+
+  bool is_observation() const { return kind == GcKind::observed; }
+};
+
+/// The pauses of a recording, summed.
+struct RunCost {
+  std::uint64_t collections = 0;  ///< Without the observations.
+  std::uint64_t observations = 0;
+  std::uint64_t forced_collections = 0;  ///< Those of `collections` that the recorder asked for.
+  std::uint64_t collector_ns = 0;        ///< In the collections that the program would have had anyway.
+  std::uint64_t recorder_ns = 0;  ///< Added to those, plus all of the forced collections and observations.
+  std::uint64_t longest_recorder_ns = 0;  ///< The most that the recorder added to one pause.
+
+  void add(const CollectionInfo& pause);
+};
+
+enum class Resource : std::uint8_t { heap, metaspace, threads, other };
+
+/// The runtime threw an OutOfMemoryError.
+struct OutOfMemory {
+  Resource resource = Resource::other;
+  std::uint64_t at_ns = 0;
+  std::string message;  ///< In the runtime's words: `Java heap space`.
+  /// The runtime did not report it. It was set to exit at once, and the trace ends as it then would.
+  bool inferred = false;
 };
 
 /// The words that outputs use: `eden`, `jni_global`, `young`, `live`, `sampled`.
 std::string_view name_of(SpaceKind kind);
 std::string_view name_of(RootKind kind);
 std::string_view name_of(GcKind kind);
+std::string_view name_of(GcCause cause);
+std::string_view name_of(Resource resource);
 std::string_view name_of(PointerMode mode);
 std::string_view name_of(SiteMode mode);
 

@@ -36,6 +36,13 @@ std::uint64_t File::size() const {
   return status.st_size;
 }
 
+bool File::is_same_file(const File& other) const {
+  struct stat own {};
+  struct stat others {};
+  if (fstat(descriptor_, &own) != 0 || fstat(other.descriptor_, &others) != 0) fail("read");
+  return own.st_dev == others.st_dev && own.st_ino == others.st_ino;
+}
+
 void File::append(const void* data, std::size_t bytes) {
   for (std::size_t done = 0; done < bytes;) {
     const ssize_t written =

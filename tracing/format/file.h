@@ -21,6 +21,7 @@ class File {
 
   const std::filesystem::path& path() const { return path_; }
   std::uint64_t size() const;
+  bool is_same_file(const File& other) const;
   void append(const void* data, std::size_t bytes);
   /// False if the file ends first. Thread-safe.
   bool read_at(std::uint64_t offset, void* data, std::size_t bytes) const;

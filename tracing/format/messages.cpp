@@ -20,6 +20,20 @@ void write_ranges(capnp::List<schema::Range>::Builder out, const std::vector<Ran
 
 Range read_range(schema::Range::Reader in) { return {Address{in.getBegin()}, Address{in.getEnd()}}; }
 
+void write_cost(schema::Header::Cost::Builder out, const RunCost& cost) {
+  out.setCollections(cost.collections);
+  out.setObservations(cost.observations);
+  out.setForcedCollections(cost.forced_collections);
+  out.setCollectorNs(cost.collector_ns);
+  out.setRecorderNs(cost.recorder_ns);
+  out.setLongestRecorderNs(cost.longest_recorder_ns);
+}
+
+RunCost read_cost(schema::Header::Cost::Reader in) {
+  return {in.getCollections(), in.getObservations(), in.getForcedCollections(),
+          in.getCollectorNs(), in.getRecorderNs(),   in.getLongestRecorderNs()};
+}
+
 /// Checks that ranges lie in the heap, in ascending order and apart.
 class RangeSequence {
  public:
@@ -64,6 +78,12 @@ Chunk to_chunk(const SegmentHeader& header) {
     out.setSampleIntervalBytes(run.sample_interval_bytes);
     out.setAttached(run.attached);
     out.setFirstCollection(header.first_collection);
+    out.setMainClass(run.main_class);
+    out.setMaxMetaspaceBytes(run.max_metaspace_bytes);
+    out.setMaxDirectBytes(run.max_direct_bytes);
+    out.setMaxThreads(run.max_threads);
+    out.setExitsOnOutOfMemory(run.exits_on_out_of_memory);
+    write_cost(out.initEarlierCost(), header.earlier_cost);
   });
 }
 
@@ -80,7 +100,12 @@ SegmentHeader read_segment_header(const Chunk& chunk) {
                 .pointers = checked_enum(in.getPointers(), PointerMode::live),
                 .sites = checked_enum(in.getSites(), SiteMode::all),
                 .sample_interval_bytes = in.getSampleIntervalBytes(),
-                .attached = in.getAttached()};
+                .attached = in.getAttached(),
+                .main_class = in.getMainClass(),
+                .max_metaspace_bytes = in.getMaxMetaspaceBytes(),
+                .max_direct_bytes = in.getMaxDirectBytes(),
+                .max_threads = in.getMaxThreads(),
+                .exits_on_out_of_memory = in.getExitsOnOutOfMemory()};
     for (const auto flag : in.getFlags()) run.flags.emplace_back(flag);
     require_format(!run.reserved.empty() && run.reserved.bytes() <= max_heap_bytes &&
                        run.reserved.begin != Address::null && raw(run.reserved.begin) % word_bytes == 0,
@@ -88,7 +113,7 @@ SegmentHeader read_segment_header(const Chunk& chunk) {
     require_format(std::has_single_bit(run.alignment) && run.alignment >= 8 && run.alignment <= 256 &&
                        (run.reference_bytes == 4 || run.reference_bytes == 8),
                    "the alignment or the size of a reference is impossible");
-    return SegmentHeader{std::move(run), in.getFirstCollection()};
+    return SegmentHeader{std::move(run), in.getFirstCollection(), read_cost(in.getEarlierCost())};
   });
 }
 
@@ -174,12 +199,16 @@ Chunk to_chunk(const CollectionHeader& collection) {
     out.setGap(collection.gap);
     out.setGarbagePointers(collection.garbage_pointers);
     out.setChunks(collection.chunks);
+    out.setAtExit(info.at_exit);
+    out.setMetaspaceBytes(info.metaspace_bytes);
+    out.setDirectBytes(info.direct_bytes);
+    out.setFirstId(raw(collection.first_id));
   });
 }
 
 CollectionHeader read_collection(const Chunk& chunk) {
   return read_message<schema::Collection>(chunk, [](schema::Collection::Reader in) {
-    CollectionInfo info{.kind = checked_enum(in.getKind(), GcKind::other),
+    CollectionInfo info{.kind = checked_enum(in.getKind(), GcKind::observed),
                         .cause = in.getCause(),
                         .start_ns = in.getStartNs(),
                         .pause_ns = in.getPauseNs(),
@@ -190,10 +219,15 @@ CollectionHeader read_collection(const Chunk& chunk) {
                         .committed_bytes = in.getCommittedBytes(),
                         .classes_loaded = in.getClassesLoaded(),
                         .classes_initialized = in.getClassesInitialized(),
-                        .classes_unloaded = in.getClassesUnloaded()};
+                        .classes_unloaded = in.getClassesUnloaded(),
+                        .at_exit = in.getAtExit(),
+                        .metaspace_bytes = in.getMetaspaceBytes(),
+                        .direct_bytes = in.getDirectBytes()};
+    info.cause_kind = cause_from(info.cause);
     if (in.getTenuringThreshold() >= 0) info.tenuring_threshold = in.getTenuringThreshold();
-    return CollectionHeader{std::move(info), in.getKeyframeBefore(),  in.getKeyframeAfter(),
-                            in.getGap(),     in.getGarbagePointers(), in.getChunks()};
+    return CollectionHeader{
+        std::move(info),         in.getKeyframeBefore(), in.getKeyframeAfter(),    in.getGap(),
+        in.getGarbagePointers(), in.getChunks(),         ObjectId{in.getFirstId()}};
   });
 }
 
@@ -201,6 +235,21 @@ Chunk to_chunk(const TraceEnd& end) {
   return build_message<schema::End>({ChunkKind::end}, [&](schema::End::Builder out) {
     out.setDurationNs(end.duration_ns);
     out.setStopReason(end.stop_reason);
+  });
+}
+
+Chunk to_chunk(const OutOfMemory& error) {
+  return build_message<schema::OutOfMemory>({ChunkKind::out_of_memory},
+                                            [&](schema::OutOfMemory::Builder out) {
+                                              out.setResource(raw(error.resource));
+                                              out.setAtNs(error.at_ns);
+                                              out.setMessage(error.message);
+                                            });
+}
+
+OutOfMemory read_out_of_memory(const Chunk& chunk) {
+  return read_message<schema::OutOfMemory>(chunk, [](schema::OutOfMemory::Reader in) {
+    return OutOfMemory{checked_enum(in.getResource(), Resource::other), in.getAtNs(), in.getMessage()};
   });
 }
 

@@ -18,6 +18,7 @@ inline constexpr std::uint64_t max_heap_bytes = std::uint64_t{4} << 40;
 struct SegmentHeader {
   RunInfo run;
   std::uint64_t first_collection = 0;
+  RunCost earlier_cost;  ///< Of the earlier segments.
 };
 
 /// Adjacent objects that a checkpoint describes.
@@ -45,6 +46,7 @@ struct CollectionHeader {
   std::string gap;
   bool garbage_pointers = true;
   std::uint32_t chunks = 0;  ///< Set by the writer.
+  ObjectId first_id = ObjectId::none;
 };
 
 struct TraceEnd {
@@ -68,6 +70,7 @@ Chunk to_chunk(const SegmentHeader& header);
 Chunk to_chunk(const Checkpoint& checkpoint, Side side);
 Chunk to_chunk(const CollectionHeader& collection);
 Chunk to_chunk(const TraceEnd& end);
+Chunk to_chunk(const OutOfMemory& error);
 /// The names that `written` does not cover.
 Chunk to_chunk(const Catalog& catalog, const CatalogMark& written);
 
@@ -75,6 +78,7 @@ SegmentHeader read_segment_header(const Chunk& chunk);
 Checkpoint read_checkpoint(const Chunk& chunk, const RunInfo& run);
 CollectionHeader read_collection(const Chunk& chunk);
 TraceEnd read_end(const Chunk& chunk);
+OutOfMemory read_out_of_memory(const Chunk& chunk);
 /// Adds the chunk's names to `catalog`, which stays consistent if this throws.
 void read_names(const Chunk& chunk, const RunInfo& run, Catalog& catalog);
 

@@ -27,6 +27,22 @@ struct Header {
   sampleIntervalBytes @11 :UInt64;
   attached @12 :Bool;
   firstCollection @13 :UInt64;   # How many collections the earlier segments held.
+  # Since format 2. A limit of 0 is unknown, or there is none.
+  mainClass @14 :Text;
+  maxMetaspaceBytes @15 :UInt64;
+  maxDirectBytes @16 :UInt64;
+  maxThreads @17 :UInt64;
+  exitsOnOutOfMemory @18 :Bool;
+  earlierCost @19 :Cost;         # Of the earlier segments, which may have been dropped.
+
+  struct Cost {
+    collections @0 :UInt64;
+    observations @1 :UInt64;
+    forcedCollections @2 :UInt64;
+    collectorNs @3 :UInt64;
+    recorderNs @4 :UInt64;
+    longestRecorderNs @5 :UInt64;
+  }
 }
 
 struct Names {
@@ -124,6 +140,18 @@ struct Collection {
   gap @15 :Text;                 # Why no identity carries over to this collection; empty if it does.
   garbagePointers @16 :Bool;     # False if new young runs have no slots chunk.
   chunks @17 :UInt32;            # How many chunks lie between the previous collection and this one.
+  # Since format 2.
+  atExit @18 :Bool;
+  metaspaceBytes @19 :UInt64;    # 0 if unknown.
+  directBytes @20 :UInt64;       # 0 if unknown.
+  firstId @21 :UInt64;           # Unless 0, every run of this collection reserves an id for each word, from here on.
+}
+
+struct OutOfMemory {
+  # The first OutOfMemoryError of a resource. It is no part of a collection, and every later segment repeats it.
+  resource @0 :UInt8;            # Resource
+  atNs @1 :UInt64;
+  message @2 :Text;
 }
 
 struct End {

@@ -15,24 +15,26 @@ bool label_before(const ChunkPlace& left, const ChunkPlace& right) {
   return left.header.label() < right.header.label();
 }
 
-std::vector<std::unique_ptr<File>> open_segments(const std::filesystem::path& folder) {
+/// The trace's one file, or its segments in order.
+std::vector<std::shared_ptr<const File>> open_files(const std::filesystem::path& trace) {
+  if (!std::filesystem::is_directory(trace)) return {std::make_shared<File>(File::open(trace))};
   std::vector<std::filesystem::path> paths;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+  for (const auto& entry : std::filesystem::directory_iterator(trace)) {
     const bool hidden = entry.path().filename().string().starts_with('.');
     if (entry.path().extension() == ".reel" && !hidden) paths.push_back(entry.path());
   }
   std::sort(paths.begin(), paths.end());
-  std::vector<std::unique_ptr<File>> files;
+  std::vector<std::shared_ptr<const File>> files;
   for (const auto& path : paths) {
     try {
-      files.push_back(std::make_unique<File>(File::open(path)));
+      files.push_back(std::make_shared<File>(File::open(path)));
     } catch (const std::system_error& error) {
       // The recorder may drop a segment at any moment.
       if (error.code() != std::errc::no_such_file_or_directory) throw;
     }
   }
   if (files.empty())
-    throw InputError(fmt::format("{} is a folder with no .reel segments in it", folder.string()));
+    throw InputError(fmt::format("{} is a folder with no .reel segments in it", trace.string()));
   return files;
 }
 
@@ -54,17 +56,36 @@ const ChunkPlace* StoredCollection::find(ChunkLabel label) const {
 
 TraceReader::TraceReader(std::filesystem::path path) : path_(std::move(path)) {
   try {
-    if (std::filesystem::is_directory(path_)) {
-      files_ = open_segments(path_);
-    } else {
-      files_.push_back(std::make_unique<File>(File::open(path_)));
-    }
-    for (const auto& file : files_) {
-      if (starts_a_segment(*file)) scan(*file);
-      if (!damage_.empty()) break;
-    }
+    files_ = open_files(path_);
+    scan_files();
   } catch (const std::system_error& error) {
     throw InputError(error.what());
+  }
+}
+
+TraceReader TraceReader::refreshed() const {
+  try {
+    const std::vector<std::shared_ptr<const File>> files = open_files(path_);
+    const auto same = [](const auto& left, const auto& right) { return left->is_same_file(*right); };
+    const bool has_only_grown = damage_.empty() && files.size() >= files_.size() &&
+                                std::equal(files_.begin(), files_.end(), files.begin(), same) &&
+                                files_[cursor_.file]->size() >= cursor_.offset;
+    if (!has_only_grown) return TraceReader(path_);
+    TraceReader longer = *this;
+    longer.catalog_ = std::make_shared<Catalog>(*catalog_);
+    longer.files_.insert(longer.files_.end(), files.begin() + std::ssize(files_), files.end());
+    longer.scan_files();
+    return longer;
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
+  }
+}
+
+void TraceReader::scan_files() {
+  for (;; cursor_ = {.file = cursor_.file + 1, .earlier_bytes = file_bytes_}) {
+    const File& file = *files_[cursor_.file];
+    if (cursor_.offset != 0 || starts_a_segment(file)) scan(file);
+    if (!damage_.empty() || cursor_.file + 1 == files_.size()) break;
   }
   if (!damage_.empty() && collections_.empty()) throw InputError(damage_);
   if (!next_collection_) throw InputError(fmt::format("{} is cut short inside its header", path_.string()));
@@ -108,27 +129,28 @@ std::optional<ChunkPlace> TraceReader::chunk_at(const File& file, std::uint64_t 
 
 void TraceReader::scan(const File& file) {
   const std::uint64_t size = file.size();
-  file_bytes_ += size;
-  std::vector<ChunkPlace> uncommitted;
-  std::optional<SegmentHeader> header;
+  file_bytes_ = cursor_.earlier_bytes + size;
+  cursor_.offset = std::max<std::uint64_t>(cursor_.offset, sizeof(Preamble));
   try {
-    std::uint64_t offset = sizeof(Preamble);
-    while (const std::optional<ChunkPlace> place = chunk_at(file, offset, size)) {
-      offset += sizeof(FrameHeader) + place->header.stored_bytes;
+    while (const std::optional<ChunkPlace> place = chunk_at(file, cursor_.offset, size)) {
+      cursor_.offset += sizeof(FrameHeader) + place->header.stored_bytes;
       const ChunkKind kind = place->header.kind;
-      if ((kind == ChunkKind::header) == header.has_value())
+      if ((kind == ChunkKind::header) != (place->offset == sizeof(Preamble)))
         throw damaged(*place, "a header is out of place");
       if (kind == ChunkKind::header) {
-        header = read(*place, read_segment_header);
-        join(*header, file);
+        join(read(*place, read_segment_header), file);
       } else if (kind == ChunkKind::collection) {
-        commit(*place, uncommitted);
+        commit(*place, cursor_.uncommitted);
       } else if (kind == ChunkKind::end) {
         end_ = read(*place, read_end);
+      } else if (kind == ChunkKind::out_of_memory) {
+        OutOfMemory error = read(*place, read_out_of_memory);
+        if (std::ranges::count(out_of_memory_, error.resource, &OutOfMemory::resource) == 0)
+          out_of_memory_.push_back(std::move(error));
       } else {
         if (kind == ChunkKind::names)
           read(*place, [&](const Chunk& names) { read_names(names, run(), *catalog_); });
-        uncommitted.push_back(*place);
+        cursor_.uncommitted.push_back(*place);
       }
     }
   } catch (const InputError& error) {
@@ -159,9 +181,10 @@ void TraceReader::commit(const ChunkPlace& place, std::vector<ChunkPlace>& chunk
   if (segment_is_missing_) header.gap = "a segment is missing";
   if (collections_.empty()) header.gap.clear();
   segment_is_new_ = segment_is_missing_ = false;
-  next_collection_ = next_collection_.value_or(0) + 1;
+  const std::uint64_t number = next_collection_.value_or(0);
+  next_collection_ = number + 1;
   std::stable_sort(chunks.begin(), chunks.end(), label_before);
-  collections_.push_back({std::move(header), place, std::exchange(chunks, {})});
+  collections_.push_back({std::move(header), place, std::exchange(chunks, {}), number});
 }
 
 InputError TraceReader::damaged(const ChunkPlace& place, const char* why) {

@@ -31,7 +31,8 @@ void TraceWriter::begin_segment() {
   }
   const Preamble preamble;
   write(&preamble, sizeof(preamble));
-  append(to_chunk(SegmentHeader{run_, collections_}));
+  append(to_chunk(SegmentHeader{run_, collections_, cost_}));
+  for (const OutOfMemory& error : errors_) append(to_chunk(error));
   uncommitted_ = 0;
 }
 
@@ -53,7 +54,14 @@ void TraceWriter::commit(CollectionHeader collection) {
   uncommitted_ = 0;
   if (keyframe_end_ == 0) keyframe_end_ = offset_;
   ++collections_;
+  cost_.add(collection.info);
   drop_old_segments();
+}
+
+void TraceWriter::add(const OutOfMemory& error) {
+  errors_.push_back(error);
+  append(to_chunk(error));
+  --uncommitted_;  // It is none of the open collection's chunks.
 }
 
 void TraceWriter::finish(const TraceEnd& end) { append(to_chunk(end)); }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <vector>
 
 #include "tracing/format/file.h"
 #include "tracing/format/messages.h"
@@ -28,6 +29,8 @@ class TraceWriter {
   void append(const Chunk& chunk) { append(seal(chunk)); }
   /// Makes the chunks since the last call count.
   void commit(CollectionHeader collection);
+  /// Counts at once. Only the first of each resource should be given: every later segment repeats it.
+  void add(const OutOfMemory& error);
   void finish(const TraceEnd& end);
 
  private:
@@ -47,6 +50,8 @@ class TraceWriter {
   std::uint64_t keyframe_end_ = 0;
   std::uint32_t uncommitted_ = 0;
   std::uint64_t collections_ = 0;
+  RunCost cost_;
+  std::vector<OutOfMemory> errors_;
   std::deque<OldSegment> old_segments_;
 };
 

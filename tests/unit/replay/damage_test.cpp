@@ -100,7 +100,7 @@ TEST_F(Damage, ANewerFormatIsRefusedWithBothVersions) {
   bytes[12] = 7;
   EXPECT_THAT(
       [&] { open(bytes); },
-      ThrowsMessage<InputError>(HasSubstr("has trace format 9, and this heapreel reads formats up to 1")));
+      ThrowsMessage<InputError>(HasSubstr("has trace format 9, and this heapreel reads formats up to 2")));
 }
 
 TEST_F(Damage, AChunkPastTheLimitIsRefusedUnread) {
