@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
+#include <unordered_set>
 
 #include "tracing/format/patch_codec.h"
 
@@ -17,17 +19,27 @@ ClassTable class_table_of(const Recording& recording) {
   }
 }
 
-void apply_patch(const Patch& patch, SlotDecoder& targets, const BlockList& heap) {
+void apply_patch(const Patch& patch, SlotDecoder& targets, const BlockList& heap,
+                 std::vector<Overwrite>* overwrites = nullptr) {
   std::size_t index = heap.index_from(patch.object);
-  const Entry entry = index < heap.size() ? heap[index].find_entry(patch.object) : no_entry;
+  Entry entry = index < heap.size() ? heap[index].find_entry(patch.object) : no_entry;
   require_format(entry != no_entry && patch.first_slot <= heap[index].slot_count(entry),
                  "a patch hits no object");
   std::size_t slot = heap[index].first_slot(entry) + patch.first_slot;
-  for (std::size_t left = patch.count;; slot = 0) {
+  for (std::size_t left = patch.count;; slot = 0, entry = 0) {
     Block& block = heap[index];
     const std::size_t last = std::min(block.slots.size(), slot + left);
     left -= last - slot;
-    for (; slot < last; ++slot) block.slots.set(slot, targets.get(patch.object));
+    for (; slot < last; ++slot) {
+      const Position target = targets.get(patch.object);
+      if (overwrites != nullptr && block.slots[slot] != target) {
+        while (block.first_slot(entry + 1) <= slot) ++entry;
+        const auto within = static_cast<std::uint32_t>(slot - block.first_slot(entry));
+        if (block.is_object(entry))
+          overwrites->push_back({{&block, entry}, within, block.slots[slot], target});
+      }
+      block.slots.set(slot, target);
+    }
     std::atomic_ref(block.patched).store(true, std::memory_order_relaxed);
     if (left == 0) return;
     require_format(++index < heap.size() && heap[index].first == block.end() && heap[index].is_decoded(),
@@ -134,29 +146,45 @@ void EventSource::read_sources(Block& block) const {
   });
 }
 
-void EventSource::apply_patches(State state, const BlockList& heap) const {
+void EventSource::apply_patches(State state, const BlockList& heap, StepChanges* changes) const {
   const std::span<const ChunkPlace> places = stored(state.collection).all(ChunkKind::patches, state.side);
+  std::vector<std::vector<Overwrite>> by_chunk(places.size());
   for_each_in_parallel(places.size(), [&](std::size_t index) {
     reader().read(places[index], [&](const Chunk& chunk) {
-      read_patches(chunk, scale_,
-                   [&](const Patch& patch, SlotDecoder& targets) { apply_patch(patch, targets, heap); });
+      read_patches(chunk, scale_, [&](const Patch& patch, SlotDecoder& targets) {
+        apply_patch(patch, targets, heap, changes == nullptr ? nullptr : &by_chunk[index]);
+      });
     });
   });
+  if (changes == nullptr) return;
+  for (const std::vector<Overwrite>& some : by_chunk)
+    changes->overwrites.insert(changes->overwrites.end(), some.begin(), some.end());
+  const auto lower = [](const Overwrite& left, const Overwrite& right) {
+    return left.holder.number() < right.holder.number();
+  };
+  if (!std::ranges::is_sorted(changes->overwrites, lower))
+    std::ranges::stable_sort(changes->overwrites, lower);
 }
 
-std::vector<Range> EventSource::apply_deaths(State state, const BlockList& heap) const {
+std::vector<Range> EventSource::apply_deaths(State state, const BlockList& heap, StepChanges* changes) const {
   std::vector<Block*> touched;
+  std::unordered_set<const Block*> seen;
+  BlockList::Blocks copies;
   for (const ChunkPlace& place : stored(state.collection).all(ChunkKind::deaths, state.side)) {
     reader().read(place, [&](const Chunk& chunk) {
       for (const Position position : read_places(chunk, scale_)) {
         Block* block = heap.block_at(position);
         const Entry entry = block == nullptr ? no_entry : block->find_entry(position);
         require_format(entry != no_entry, "a death hits no object");
+        if ((touched.empty() || touched.back() != block) && seen.insert(block).second) {
+          touched.push_back(block);
+          if (changes != nullptr && block->origin != state) copies.push_back(std::make_unique<Block>(*block));
+        }
         block->kill(entry);
-        if (touched.empty() || touched.back() != block) touched.push_back(block);
       }
     });
   }
+  if (changes != nullptr) changes->before_deaths = BlockList(std::move(copies));
   std::vector<Range> ranges;
   for (Block* block : touched) {
     block->recount();

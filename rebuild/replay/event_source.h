@@ -6,6 +6,7 @@
 
 #include "rebuild/replay/block_list.h"
 #include "rebuild/replay/recording.h"
+#include "rebuild/replay/step_changes.h"
 #include "tracing/format/event_columns.h"
 #include "tracing/read/trace_reader.h"
 
@@ -30,9 +31,10 @@ class EventSource {
   void decode(std::span<Block* const> blocks, const BlockList& list) const;
   /// Sets `block.sources`.
   void read_sources(Block& block) const;
-  void apply_patches(State state, const BlockList& heap) const;
+  /// This and the next also fill in their part of `changes`, unless that is null.
+  void apply_patches(State state, const BlockList& heap, StepChanges* changes = nullptr) const;
   /// Returns the ranges of the blocks in which objects died.
-  std::vector<Range> apply_deaths(State state, const BlockList& heap) const;
+  std::vector<Range> apply_deaths(State state, const BlockList& heap, StepChanges* changes = nullptr) const;
 
  private:
   const TraceReader& reader() const { return recording_.reader(); }

@@ -53,6 +53,7 @@ State Rebuilder::nearest_keyframe(const EventSource& source, State target) {
 void Rebuilder::step() {
   const StoredCollection& stored = source_.stored(next_.collection);
   earlier_ = {};
+  if (changes_) *changes_ = {};
   for (Block* block : added_) block->sources = {};
   for (const auto& block : heap_) block->patched = false;
   earlier_spaces_ = std::exchange(checkpoint_, source_.checkpoint(next_)).spaces;
@@ -100,7 +101,8 @@ void Rebuilder::enter_before(const CollectionHeader& header) {
     }
   }
   if (continues) carry_ids_by_address(previous);
-  source_.apply_patches(next_, heap_);
+  if (continues && changes_ && header.keyframe_before) note_restated_overwrites(previous);
+  source_.apply_patches(next_, heap_, changes_.get());
   if (identity_) read_samples();
   totals_.before = heap_.objects();
   totals_.filler_bytes_before = filler_bytes();
@@ -127,6 +129,22 @@ void Rebuilder::carry_ids_by_address(const BlockList& previous) {
     block.ids = std::move(ids);
     block.recount();
   });
+}
+
+// A keyframe has no patches, so its slots are compared with what they were.
+void Rebuilder::note_restated_overwrites(const BlockList& previous) {
+  for (Block* block : added_) {
+    if (!block->header.restated) continue;
+    for (Place now{block, 0}; now.entry < block->size(); ++now.entry) {
+      if (!block->is_object(now.entry) || block->slot_count(now.entry) == 0) continue;
+      const Place earlier = previous.object_at(now.position());
+      for (std::uint32_t slot = 0; slot < block->slot_count(now.entry); ++slot) {
+        const Position was = earlier.block->slots[earlier.block->first_slot(earlier.entry) + slot];
+        const Position is = block->slots[block->first_slot(now.entry) + slot];
+        if (was != is) changes_->overwrites.push_back({now, slot, was, is});
+      }
+    }
+  }
 }
 
 void Rebuilder::read_samples() {
@@ -168,8 +186,8 @@ void Rebuilder::enter_after(const CollectionHeader& header) {
   // A failed evacuation is matched even without identity, to find the originals that it left behind.
   const bool matches = !moves_complete && (identity_ || !header.keyframe_after);
   if (matches) prepare_matching();
-  vacated_ = dropped | RangeSet(source_.apply_deaths(next_, heap_));
-  source_.apply_patches(next_, heap_);
+  vacated_ = dropped | RangeSet(source_.apply_deaths(next_, heap_, changes_.get()));
+  source_.apply_patches(next_, heap_, changes_.get());
 
   const ClassTable& classes = source_.classes();
   const RootSet roots = moves_complete ? RootSet() : source_.roots(next_);
@@ -190,7 +208,9 @@ void Rebuilder::enter_after(const CollectionHeader& header) {
   }
   BlockList::Blocks earlier = earlier_.take();
   std::erase_if(earlier, [&](const auto& block) { return !dropped.contains(block->header.range.begin); });
-  for (const auto& block : earlier) block->slots = {};
+  if (!changes_) {
+    for (const auto& block : earlier) block->slots = {};
+  }
   earlier_ = BlockList(std::move(earlier));
 
   if (identity_) {

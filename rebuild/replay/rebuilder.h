@@ -25,6 +25,10 @@ class Rebuilder {
   /// the start.
   static State nearest_keyframe(const EventSource& source, State target);
 
+  /// Before the first step: makes each step keep its `changes`, and the slots of the blocks that it drops.
+  void keep_changes() { changes_ = std::make_unique<StepChanges>(); }
+  const StepChanges& changes() const { return *changes_; }
+
   void step();
   std::optional<State> state() const { return state_; }
   bool has_identity() const { return identity_; }
@@ -45,6 +49,8 @@ class Rebuilder {
   std::span<const Space> earlier_spaces() const { return earlier_spaces_; }
   const CollectionTotals& totals() const { return totals_; }
 
+  /// Every object so far has a lower id.
+  ObjectId next_id() const { return ObjectId{next_id_}; }
   const Origins& origins() const { return origins_; }
   const std::vector<SampleRecord>& new_samples() const { return new_samples_; }
   SampleTable& samples() { return samples_; }
@@ -55,6 +61,7 @@ class Rebuilder {
   void add_runs(BlockList::Blocks blocks);
   void give_ids(Block& block, Arrival arrival);
   void carry_ids_by_address(const BlockList& previous);
+  void note_restated_overwrites(const BlockList& previous);
   void read_samples();
   bool read_sources();
   void prepare_matching();
@@ -76,6 +83,7 @@ class Rebuilder {
   Origins origins_;
   std::vector<SampleRecord> new_samples_;
   SampleTable samples_;
+  std::unique_ptr<StepChanges> changes_;
 };
 
 }  // namespace heapreel

@@ -113,6 +113,19 @@ void Replay::seek(State target) {
   }
 }
 
+void Replay::start_keeping_changes() {
+  std::optional<Rebuilder>& rebuilder = engine_->rebuilder;
+  try {
+    rebuilder.emplace(engine_->source, engine_->options.identity).keep_changes();
+    rebuilder->step();
+  } catch (...) {
+    rebuilder.reset();
+    throw;
+  }
+}
+
+const Rebuilder& Replay::rebuilder() const { return engine_->current(); }
+
 std::optional<ObjectRecord> Replay::find(ObjectId id) {
   if (id == ObjectId::none) return std::nullopt;
   for (const auto& block : engine_->current().heap()) {

@@ -15,6 +15,8 @@
 
 namespace heapreel {
 
+class Rebuilder;
+
 /// One object of the current state, without its references.
 struct ObjectRecord {
   ObjectId id{};
@@ -105,6 +107,11 @@ class Replay {
   std::vector<MoveRecord> moves() const;
   /// At `after:N`.
   const CollectionTotals& totals() const;
+
+  /// For the observers of rebuild/lifetime; these two may change in any release. The first goes to the first
+  /// state, and makes every step from there keep what it overwrote.
+  void start_keeping_changes();
+  const Rebuilder& rebuilder() const;
 
  private:
   class Engine;
