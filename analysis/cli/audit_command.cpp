@@ -6,7 +6,6 @@
 
 #include "analysis/audit/audit.h"
 #include "analysis/audit/findings.h"
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
@@ -322,8 +321,8 @@ int run_audit(Context& context) {
   const Audit audit = audit_trace(context.input().replay(), context.progress("auditing"));
   const AuditAnswer answer(audit, recording, chosen);
   context.print(is_text ? answer.as_text(rows) : answer.as_data(rows));
-  warn_of_gaps(recording, context.console());
-  warn_of_unidentified(answer.total().unidentified, "their earlier selves count as freed", context.console());
+  context.warn(gap_caveat(recording));
+  context.warn(unidentified_caveat(answer.total().unidentified, "their earlier selves count as freed"));
   return arguments.has("--check") && answer.has_fault() ? exit_check_failed : exit_done;
 }
 

@@ -8,6 +8,7 @@
 
 #include "analysis/diff/progress.h"
 #include "analysis/output/terminal.h"
+#include "analysis/query/caveats.h"
 
 namespace heapreel {
 
@@ -24,6 +25,12 @@ class Console {
   void say(const std::string& text);
   /// The same warning is given once in an `attempt`.
   void warn(const std::string& text);
+  void warn(const std::optional<Caveat>& caveat) {
+    if (caveat) warn(caveat->text);
+  }
+  void warn(const Caveats& caveats) {
+    for (const Caveat& caveat : caveats) warn(caveat.text);
+  }
   /// Draws a bar, on a terminal, if the work lasts. `work` is such as `replaying`.
   Progress progress(std::string work);
 

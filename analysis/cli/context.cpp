@@ -4,11 +4,12 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 
-#include "analysis/cli/caveats.h"
+#include "analysis/cli/parameters.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -33,15 +34,17 @@ void refuse_to_replace(const std::filesystem::path& input, const std::filesystem
 
 }  // namespace
 
-Context::Context(const Command& command, const Arguments& arguments, Console& console, Input* input)
-    : arguments_(arguments), console_(console), input_(input) {
+Context::Context(const Command& command, const Arguments& arguments, Console& console, View view)
+    : arguments_(arguments), console_(console), input_(view.input), in_view_(view.state) {
   if (command.writes == Writes::table) {
     rendering_.format = format_named(arguments.choice("--format", format_names())).value_or(Format::text);
     rendering_.limit = arguments.number("--limit");
     rendering_.colour = console.has_colour() && !arguments.has("--output");
   }
   if (command.reads != Reads::nothing && input_ == nullptr) {
-    own_input_ = std::make_unique<Input>(arguments.text("TRACE"), console, dump_options_from(arguments));
+    InputOptions options = input_options_from(arguments, console);
+    options.one_question = true;
+    own_input_ = std::make_unique<Input>(arguments.text("TRACE"), options);
     input_ = own_input_.get();
   }
   if (command.reads == Reads::trace && input_->is_dump()) {
@@ -52,23 +55,38 @@ Context::Context(const Command& command, const Arguments& arguments, Console& co
     if (input_ != nullptr) refuse_to_replace(input_->path(), arguments.text("--output"));
     output_ = std::make_unique<OutputFile>(arguments.text("--output"), arguments.has("--force"));
   }
-  if (own_input_ && !input_->is_dump()) warn_if_partial(input_->recording(), console);
+  warn_of_own_input();
+}
+
+void Context::warn_of_own_input() const {
+  if (own_input_) console_.warn(own_input_->caveats());
 }
 
 std::optional<State> Context::state(const std::string& key) const {
-  if (!arguments_.has(key)) return input_->current_state();
+  if (!arguments_.has(key)) return input_->resolve(in_view_);
   if (!input_->is_dump()) return parse_state(arguments_.text(key), input_->recording().collections().size());
   if (lower_case(trimmed(arguments_.text(key))) == "last") return std::nullopt;
   throw UsageError(
       fmt::format("{} is a heap dump, which has one state: leave out {}", input_->path().string(), key));
 }
 
-void Context::print(Table table) {
-  table.row = [this, row = std::move(table.row)](std::size_t index) {
+int Context::show(Answer answer) {
+  answer.table.row = [this, row = std::move(answer.table.row)](std::size_t index) {
     console_.check();
     return row(index);
   };
-  write([&](std::ostream& out) { write_table(table, rendering_, out); });
+  warn_of_own_input();
+  Caveats untold;
+  write([&](std::ostream& out) { untold = write_answer(answer, rendering_, out); });
+  // The shell warns of its input's caveats once, when it opens it.
+  const Caveats of_input = input_ == nullptr ? Caveats() : input_->caveats();
+  std::erase_if(untold, [&](const Caveat& caveat) { return std::ranges::count(of_input, caveat) != 0; });
+  console_.warn(untold);
+  return answer.found_problem && arguments_.has("--check") ? exit_check_failed : exit_done;
+}
+
+void Context::print(Table table) {
+  show({std::move(table), input_ == nullptr ? Caveats() : input_->caveats()});
 }
 
 void Context::write(const std::function<void(std::ostream&)>& writer) {
@@ -80,12 +98,21 @@ void Context::write(const std::function<void(std::ostream&)>& writer) {
     throw InputError(fmt::format("cannot write {}: {}", arguments_.text("--output"), std::strerror(errno)));
 }
 
-int Context::run(const Command& command, const Arguments& arguments, Console& console, Input* input) {
+int Context::run(const Command& command, const Arguments& arguments, Console& console, View view) {
   return with_jobs(arguments.number("--jobs"), [&] {
-    Context context(command, arguments, console, input);
-    const int status = command.run(context);
+    Context context(command, arguments, console, view);
+    int status = exit_done;
+    try {
+      status = command.run(context);
+    } catch (const UsageError&) {
+      // A dump that is cut short may be why an object was not found.
+      context.warn_of_own_input();
+      throw;
+    }
+    context.warn_of_own_input();
     if (context.output_) context.output_->commit();
-    if (context.input_ != nullptr) context.input_->say_layout();
+    if (const hprof::DumpInfo* dump = context.own_input_ ? context.input_->states().dump_info() : nullptr)
+      console.say(hprof::describe_layout(*dump));
     return status;
   });
 }

@@ -9,11 +9,17 @@
 #include "analysis/cli/arguments.h"
 #include "analysis/cli/command.h"
 #include "analysis/cli/console.h"
-#include "analysis/cli/input.h"
 #include "analysis/output/output_file.h"
-#include "analysis/output/table.h"
+#include "analysis/query/answer.h"
+#include "analysis/query/input.h"
 
 namespace heapreel {
+
+/// What the shell has open, and the state that it shows; none means the last.
+struct View {
+  Input* input = nullptr;
+  std::optional<State> state;
+};
 
 class Context {
  public:
@@ -31,9 +37,13 @@ class Context {
   }
 
   void warn(const std::string& text) const { console_.warn(text); }
+  void warn(const std::optional<Caveat>& caveat) const { console_.warn(caveat); }
   Progress progress(std::string work) const { return console_.progress(std::move(work)); }
 
-  /// Writes the answer as `--format`, `-n` and `-o` ask.
+  /// Writes the answer as `--format`, `-n` and `-o` ask, and warns of its caveats. Returns the exit status,
+  /// which tells of a problem only under `--check`.
+  int show(Answer answer);
+  /// The same for a table that has no caveats but the input's.
   void print(Table table);
   const Rendering& rendering() const { return rendering_; }
   /// Gives `writer` the end of the file behind `-o`, or else the standard output.
@@ -42,12 +52,13 @@ class Context {
   /// returns.
   const std::filesystem::path& output_path() const { return output_->draft(); }
 
-  /// Runs a command. `input` is null unless it is open already. Throws what the command throws.
-  static int run(const Command& command, const Arguments& arguments, Console& console,
-                 Input* input = nullptr);
+  /// Runs a command. It opens its own input unless `view` has one. Throws what the command throws.
+  static int run(const Command& command, const Arguments& arguments, Console& console, View view = {});
 
  private:
-  Context(const Command& command, const Arguments& arguments, Console& console, Input* input);
+  Context(const Command& command, const Arguments& arguments, Console& console, View view);
+
+  void warn_of_own_input() const;
 
   const Arguments& arguments_;
   Console& console_;
@@ -55,6 +66,7 @@ class Context {
   std::unique_ptr<OutputFile> output_;
   std::unique_ptr<Input> own_input_;
   Input* input_;
+  std::optional<State> in_view_;
 };
 
 }  // namespace heapreel

@@ -1,7 +1,6 @@
 // The commands that follow objects through time.
 #include <fmt/core.h>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
@@ -60,12 +59,15 @@ int diff_trace(Context& context, const Chain& chain, Scope scope) {
       diff_states(context.input().replay(), earlier, later, chain, scope, context.progress("replaying"));
 
   Table table = diff_table(diff, chain, earlier, later);
-  table.summary.push_back({"estimated", note_estimates(chain, table, context)});
-  context.print(table);
-  warn_of_gaps(recording, context.console(), needs_identity(chain) ? std::nullopt : std::optional(earlier),
-               later);
-  warn_of_unidentified(diff.unidentified, "they count as born, and their earlier selves as died or temporary",
-                       context.console());
+  const std::optional<Caveat> sampling =
+      is_estimated(chain) ? sampling_caveat(context.input().recording()) : std::nullopt;
+  table.summary.push_back({"estimated", sampling && sampling->kind == CaveatKind::estimate});
+  Answer answer{table, context.input().caveats()};
+  answer.add(sampling);
+  context.show(answer);
+  context.warn(gap_caveat(recording, needs_identity(chain) ? std::nullopt : std::optional(earlier), later));
+  context.warn(unidentified_caveat(diff.unidentified,
+                                   "they count as born, and their earlier selves as died or temporary"));
   return exit_done;
 }
 
@@ -75,11 +77,12 @@ int diff_dumps(Context& context, const Chain& chain, Scope scope) {
     throw InputError(fmt::format("{} is a heap dump, which has one state: compare it with a second dump",
                                  context.input().path().string()));
   }
-  Input other(second, context.console(), dump_options_from(context.arguments()));
+  Input other(second, input_options_from(context.arguments(), context.console()));
   if (!other.is_dump())
     throw UsageError(fmt::format("{} is a trace: a dump can only be compared with another dump", second));
   const Census earlier = take_census(*context.snapshot(Identity::unused), chain, scope);
   const Census later = take_census(*other.snapshot({}, Identity::unused), chain, scope);
+  context.console().warn(other.caveats());
   const std::vector<GroupChange> changes = compare_groups(earlier, later);
   context.print({.summary = {{"identity", false}, {"before", earlier.total}, {"after", later.total}},
                  .rows_key = "groups",

@@ -1,7 +1,6 @@
 // The command that writes for other tools.
 #include <fmt/core.h>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
@@ -20,15 +19,15 @@ State chosen_state(const Context& context) { return context.state().value_or(Sta
 void export_hprof(Context& context) {
   const auto heap = context.snapshot(Identity::unused);
   context.write([&](std::ostream& out) { hprof::write_dump(*heap, out); });
-  warn_of_missing_pointers(*heap, context.console());
+  context.warn(pointers_caveat(*heap));
 }
 
 void export_events(Context& context) {
   std::vector<std::string> names = context.arguments().list("--events", event_names());
   for (std::string& name : names) name = parse_choice("--events", name, event_names());
   const Recording& recording = context.input().recording();
-  warn_of_gaps(recording, context.console());
-  if (recording.run().pointers == PointerMode::live) warn_of_missing_pointers(context.console());
+  context.warn(gap_caveat(recording));
+  context.warn(pointers_caveat(recording));
   const Progress progress = context.arguments().has("--output") ? context.progress("exporting") : Progress();
   std::optional<GcIndex> last;
   if (context.arguments().has("--at")) last = context.state().value().collection;
@@ -44,9 +43,8 @@ void export_sqlite(Context& context) {
     return write_sqlite(*context.snapshot(Identity::unused), context.output_path());
   const Recording& recording = context.input().recording();
   const State state = chosen_state(context);
-  warn_of_gaps(recording, context.console());
-  if (recording.run().pointers == PointerMode::live && state.side == Side::before)
-    warn_of_missing_pointers(context.console());
+  context.warn(gap_caveat(recording));
+  if (state.side == Side::before) context.warn(pointers_caveat(recording));
   write_sqlite(context.input().replay(), state, wants_all ? ObjectChoice::all : ObjectChoice::survivors,
                context.output_path(), context.progress("exporting"));
 }
@@ -72,7 +70,7 @@ void export_stacks(Context& context, bool as_pprof) {
     write_folded(profiles[0].stacks, catalog, counts_objects ? &Amount::objects : &Amount::bytes, out);
   });
   if (input.is_dump()) return context.warn("a heap dump has no allocation stacks: this has classes alone");
-  warn_of_gaps(input.recording(), context.console());
+  context.warn(gap_caveat(input.recording()));
   const SiteMode sites = input.recording().run().sites;
   if (sites == SiteMode::off) context.warn("the trace has no allocation stacks: record with --sites sampled");
   if (sites == SiteMode::sampled)

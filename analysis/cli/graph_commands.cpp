@@ -35,8 +35,7 @@ Value dominating_field(const Snapshot& heap, ObjectIndex dominator, ObjectIndex 
 }
 
 int run_top(Context& context) {
-  context.input().expect_one_state();
-  context.input().expect_no_thread_names();
+  context.input().states().skip_thread_names();
   const auto heap = context.snapshot(Identity::needed);
   const bool is_under = context.arguments().has("--under");
   const ObjectIndex under = is_under ? object_named(*heap, context.arguments().text("--under")) : no_object;

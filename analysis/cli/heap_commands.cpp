@@ -6,7 +6,6 @@
 
 #include "analysis/classify/by_owner.h"
 #include "analysis/classify/class_pattern.h"
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
@@ -60,18 +59,21 @@ void add_retained(Table& table, std::vector<Amount> retained) {
 int run_heap(Context& context) {
   const Chain chain = chain_from(context.arguments());
   const Scope scope = scope_from(context.arguments());
-  context.input().expect_one_state();
   const auto heap = context.snapshot(needs_identity(chain) ? Identity::needed : Identity::unused);
   const Census census = take_census(*heap, chain, scope);
 
   Table table = census_table(*heap, census, chain, scope);
   if (context.arguments().has("--retained")) add_retained(table, retained_by(*heap, chain, census));
-  table.summary.push_back({"estimated", note_estimates(chain, table, context)});
-  context.print(table);
+  const std::optional<Caveat> sampling =
+      is_estimated(chain) ? sampling_caveat(context.input().recording()) : std::nullopt;
+  table.summary.push_back({"estimated", sampling && sampling->kind == CaveatKind::estimate});
+  Answer answer{table, context.input().caveats()};
+  answer.add(sampling);
+  context.show(answer);
   if (needs_identity(chain)) {
-    warn_of_gaps(context.input().recording(), context.console(), {}, heap->data().state);
-    warn_of_unidentified(unidentified_among(*heap, filter_for(*heap, scope)),
-                         "their ages, sites and threads are unknown", context.console());
+    context.warn(gap_caveat(context.input().recording(), {}, heap->data().state));
+    context.warn(unidentified_caveat(unidentified_among(*heap, filter_for(*heap, scope)),
+                                     "their ages, sites and threads are unknown"));
   }
   return exit_done;
 }
@@ -151,8 +153,8 @@ int run_objects(Context& context) {
   context.print(table);
   if (std::ranges::count(is_selected, 1) == 0)
     context.warn(fmt::format("no class matches '{}'", context.arguments().text("--class")));
-  warn_of_unidentified(unidentified, "they are marked as not identified", context.console());
-  if (!context.arguments().has("--reachable")) warn_of_missing_pointers(*heap, context.console());
+  context.warn(unidentified_caveat(unidentified, "they are marked as not identified"));
+  if (!context.arguments().has("--reachable")) context.warn(pointers_caveat(*heap));
   return exit_done;
 }
 

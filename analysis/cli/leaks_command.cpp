@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
@@ -197,7 +196,7 @@ int run_leaks(Context& context) {
                     : report_table(report));
   // Rows alone cannot tell clean from inconclusive.
   if (format != Format::text && format != Format::json) context.console().say(headline(report, recording));
-  warn_of_gaps(recording, context.console());
+  context.warn(gap_caveat(recording));
   return report.verdict == Verdict::leak && context.arguments().has("--check") ? exit_check_failed
                                                                                : exit_done;
 }

@@ -11,6 +11,23 @@
 
 namespace heapreel {
 
+std::vector<Parameter> dump_parameters() {
+  std::string names;
+  for (const hprof::Layout& layout : hprof::layouts)
+    names.append(names.empty() ? "" : ", ").append(layout.name);
+  return {{"--layout", "NAME", "What a dump's object sizes follow from, if not the inferred one: " + names},
+          {"--dump", "N", "Which of a file's heap dumps, from 0"}};
+}
+
+InputOptions input_options_from(const Arguments& arguments, Console& console) {
+  InputOptions options{.progress = [&console](const std::string& work) { return console.progress(work); }};
+  options.dump.dump =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(arguments.number("--dump").value_or(0), no_object));
+  if (arguments.has("--layout"))
+    options.dump.layout = hprof::layout_named(trimmed(arguments.text("--layout")));
+  return options;
+}
+
 Parameter at_parameter() {
   return {"--at", "STATE",
           "before:N, after:N, first or last (the default); a negative N counts from the end"};

@@ -6,9 +6,16 @@
 #include "analysis/classify/census.h"
 #include "analysis/cli/arguments.h"
 #include "analysis/cli/command.h"
+#include "analysis/cli/console.h"
 #include "analysis/graph/descriptions.h"
+#include "analysis/query/state_store.h"
 
 namespace heapreel {
+
+/// `--layout` and `--dump`, which every command has that reads dumps.
+std::vector<Parameter> dump_parameters();
+/// Follows those, and shows progress on the console.
+InputOptions input_options_from(const Arguments& arguments, Console& console);
 
 /// Read it with `Context::state` or `Context::snapshot`.
 Parameter at_parameter();

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "analysis/classify/classifier.h"
-#include "analysis/cli/input.h"
+#include "analysis/cli/parameters.h"
 #include "analysis/output/table.h"
 #include "tracing/format/errors.h"
 

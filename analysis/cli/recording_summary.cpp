@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/diff/collections.h"
 #include "analysis/output/readable.h"
 #include "analysis/stats/stats.h"
@@ -38,8 +37,8 @@ std::size_t report_trace(const std::filesystem::path& path, bool is_one_of_sever
                             percent(sites.unreported().objects, sites.allocated.objects)));
   }
   // Whoever stopped the recording has said why.
-  if (!recording.complete()) warn_if_partial(recording, console);
-  warn_of_gaps(recording, console);
+  if (!recording.complete()) console.warn(coverage_caveats(recording));
+  console.warn(gap_caveat(recording));
   return recording.collections().size();
 }
 

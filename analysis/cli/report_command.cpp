@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
@@ -34,7 +33,7 @@ int run_report(Context& context) {
                                  .descriptions = descriptions_from(arguments),
                                  .stage = [&](const std::string& work) { return context.progress(work); }}));
   context.write([&](std::ostream& out) { out << page; });
-  warn_of_gaps(recording, context.console());
+  context.warn(gap_caveat(recording));
   context.console().say(fmt::format("wrote {} ({}): open it in a browser", arguments.text("--output"),
                                     readable(ByteCount{page.size()})));
   return exit_done;

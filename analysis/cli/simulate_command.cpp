@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/output/readable.h"
@@ -105,7 +104,7 @@ int run_simulate(Context& context) {
   }
   context.print(predictions_table(demand, settings));
   if (context.rendering().format != Format::text) context.warn(caveat);
-  warn_of_unidentified(demand.unidentified, "they count as old", context.console());
+  context.warn(unidentified_caveat(demand.unidentified, "they count as old"));
   return exit_done;
 }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
@@ -177,8 +176,8 @@ Stats gather(Context& context) {
     options.classes = classes_matching(context.arguments().text("--class"), input.catalog());
   if (input.is_dump()) return heap_stats(input.dump().snapshot, options);
   Stats stats = trace_stats(input.replay(), options, context.progress("replaying"));
-  warn_of_gaps(input.recording(), context.console());
-  warn_of_unidentified(stats.unidentified, "their earlier selves count as dead", context.console());
+  context.warn(gap_caveat(input.recording()));
+  context.warn(unidentified_caveat(stats.unidentified, "their earlier selves count as dead"));
   return stats;
 }
 

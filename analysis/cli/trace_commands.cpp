@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "analysis/classify/census.h"
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/diff/collections.h"
@@ -122,8 +121,8 @@ int run_gcs(Context& context) {
       table.notes.push_back(fmt::format("heapreel asked for collection {}.", index));
   }
   context.print(table);
-  warn_of_gaps(recording, context.console());
-  warn_of_unidentified(unidentified, "their earlier selves count as died", context.console());
+  context.warn(gap_caveat(recording));
+  context.warn(unidentified_caveat(unidentified, "their earlier selves count as died"));
   return exit_done;
 }
 

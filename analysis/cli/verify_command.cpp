@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
@@ -14,11 +13,12 @@ namespace {
 
 int verify_against_dump(Context& context) {
   const State state = context.state().value_or(State{});
-  Input dump(context.arguments().text("--against"), context.console());
+  Input dump(context.arguments().text("--against"));
   if (!dump.is_dump())
     throw InputError(fmt::format("{} is a trace, and --against takes a heap dump", dump.path().string()));
   const hprof::Comparison found = hprof::compare(*context.snapshot(Identity::unused), dump.dump());
 
+  context.console().warn(dump.caveats());
   Record set_aside;
   Table table;
   table.lead = {
@@ -70,8 +70,8 @@ int run_verify(Context& context) {
                             counted(found.moves, "move"))};
   table.notes = found.problems;
   context.print(table);
-  warn_of_gaps(recording, context.console());
-  warn_of_unidentified(found.unidentified, "their identity could not be proven", context.console());
+  context.warn(gap_caveat(recording));
+  context.warn(unidentified_caveat(found.unidentified, "their identity could not be proven"));
   return is_sound ? exit_done : exit_check_failed;
 }
 

@@ -7,8 +7,8 @@ add_dependencies(heapreel ${library_targets})  # So that building the two is eno
 install(TARGETS heapreel heapreel_agent
         RUNTIME DESTINATION bin COMPONENT program
         LIBRARY DESTINATION lib/heapreel COMPONENT program)
-install(FILES ${PROJECT_BINARY_DIR}/analysis/cli/heapreel.1 DESTINATION share/man/man1 COMPONENT program)
-install(FILES ${PROJECT_BINARY_DIR}/analysis/cli/heapreel.bash RENAME heapreel
+install(FILES ${PROJECT_BINARY_DIR}/analysis/program/heapreel.1 DESTINATION share/man/man1 COMPONENT program)
+install(FILES ${PROJECT_BINARY_DIR}/analysis/program/heapreel.bash RENAME heapreel
         DESTINATION share/bash-completion/completions COMPONENT program)
 install(DIRECTORY docs/ DESTINATION share/doc/heapreel COMPONENT program)
 

@@ -27,7 +27,7 @@ std::uint64_t captured_number(const Session& session, const Context& context, co
 }
 
 void capture(Session& session, Context& context) {
-  if (session.is_live() && context.input().follows_last() && !session.has_just_collected) {
+  if (session.is_live() && !session.chosen && !session.has_just_collected) {
     tell(context, "No collection has just ended, so the JVM collects first.");
     session.collect();
   }

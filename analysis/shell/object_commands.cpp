@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "analysis/classify/class_pattern.h"
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/graph/reachability.h"
 #include "analysis/output/readable.h"
@@ -119,7 +118,7 @@ void dump_object(Session& session, Context& context) {
                  .lead = {seen_text(seen), fmt::format("  size {}, space {}, reach {}",
                                                        counted(heap.bytes(object), "byte"), space, reach)},
                  .default_limit = session.row_limit});
-  warn_of_missing_pointers(heap, context.console());
+  context.warn(pointers_caveat(heap));
   if (heap.origin(object).arrival == Arrival::unidentified)
     context.warn("the object is unidentified: it may have lived under another id before");
 }
@@ -167,7 +166,7 @@ void print_references(const Snapshot& heap, const ObjectFilter& is_target, const
                  .lead = {fmt::format("{} and {} to {}", counted(edges.size(), "reference"),
                                       counted(roots.size(), "root"), targets)},
                  .default_limit = session.row_limit});
-  warn_of_missing_pointers(heap, context.console());
+  context.warn(pointers_caveat(heap));
 }
 
 void dump_object_references(Session& session, Context& context) {

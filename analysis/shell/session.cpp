@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "analysis/cli/caveats.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/shell/collected.h"
 #include "analysis/shell/interruption.h"
@@ -22,7 +21,7 @@ std::unique_ptr<Input> open_when_begun(LiveJvm& jvm, Console& console) {
   for (;; pause()) {
     const bool is_growing = jvm.is_recording();
     try {
-      return std::make_unique<Input>(jvm.trace(), console);
+      return std::make_unique<Input>(jvm.trace(), input_options_from({}, console));
     } catch (const InputError&) {
       if (!is_growing) throw;
     }
@@ -47,15 +46,14 @@ std::uint64_t first_collections(LiveJvm& jvm, Console& console) {
 
 Session::Session(const Arguments& arguments, LiveJvm* jvm, Console& console) : jvm_(jvm), console_(console) {
   if (jvm == nullptr) {
-    input_ = std::make_unique<Input>(arguments.text("TRACE"), console, dump_options_from(arguments));
-    if (input_->is_dump()) input_->dump();
-    if (!input_->is_dump()) warn_if_partial(input_->recording(), console);
+    input_ = std::make_unique<Input>(arguments.text("TRACE"), input_options_from(arguments, console));
+    if (input_->is_dump()) console.say(hprof::describe_layout(input_->dump().info));
+    console.warn(input_->caveats());
   } else {
     const std::uint64_t collections = first_collections(*jvm, console);
     input_ = open_when_begun(*jvm, console);
     await(collections);
   }
-  input_->always_keep_identity();
 }
 
 Seen Session::find(const std::string& text) {
@@ -79,11 +77,11 @@ Seen Session::find(const std::string& text) {
 
 void Session::warn_of_new_ids(const Snapshot& earlier, const Snapshot& later) {
   if (!precedes(earlier, later)) return;
-  warn_of_gaps(input_->recording(), console_, earlier.data().state, later.data().state);
+  console_.warn(gap_caveat(input_->recording(), earlier.data().state, later.data().state));
   const ObjectId newest = earlier.size() == 0 ? ObjectId::none : std::ranges::max(earlier.data().ids);
-  warn_of_unidentified(
+  console_.warn(unidentified_caveat(
       unidentified_among(later, [&](ObjectIndex object) { return later.id(object) > newest; }),
-      "their earlier selves count as collected", console_);
+      "their earlier selves count as collected"));
 }
 
 LiveClient Session::connect() {

@@ -33,7 +33,9 @@ class Session {
 
   Input& input() { return *input_; }
   /// The state in view.
-  Heap heap() { return input_->snapshot(input_->current_state(), Identity::needed); }
+  Heap heap() { return input_->snapshot(chosen, Identity::needed); }
+  /// Throws InputError for a dump.
+  State state() const { return chosen ? *chosen : input_->last_state(); }
   /// By id or address, in the state in view or among the objects that are kept. Throws UsageError.
   Seen find(const std::string& text);
   /// Says that objects may have changed their ids between two states, if so.
@@ -47,6 +49,8 @@ class Session {
   /// Returns the state after so many collections, once the trace has it.
   State await(std::uint64_t collections);
 
+  /// The state that the user has gone to. Without one, the view follows the last state.
+  std::optional<State> chosen;
   std::map<std::uint64_t, CapturedState> captured;
   std::uint64_t last_capture = 0;
   /// Set while `keepObjectsAlive` is on: the state that was in view then.

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "analysis/cli/commands.h"
+#include "analysis/cli/parameters.h"
 #include "analysis/cli/parser.h"
 #include "analysis/cli/recording_options.h"
 #include "analysis/output/readable.h"
@@ -74,9 +75,9 @@ class Interpreter {
 
   std::string prompt() {
     const Input& input = session_.input();
-    if (session_.is_live() && input.follows_last()) return "heapreel live> ";
+    if (session_.is_live() && !session_.chosen) return "heapreel live> ";
     if (input.is_dump() || input.recording().collections().empty()) return "heapreel> ";
-    return fmt::format("heapreel {}> ", to_string(input.current_state().value_or(State{})));
+    return fmt::format("heapreel {}> ", to_string(session_.state()));
   }
 
   int run(const std::vector<std::string>& words) {
@@ -88,7 +89,7 @@ class Interpreter {
     }
     if (command.name != "captureHeapState" && command.name != "time") session_.has_just_collected = false;
     session_.input().refresh();
-    return Context::run(command, arguments, console_, &session_.input());
+    return Context::run(command, arguments, console_, {&session_.input(), session_.chosen});
   }
 
   int time(Context& context) {

@@ -11,8 +11,6 @@
 namespace heapreel::shell {
 namespace {
 
-State in_view(const Context& context) { return context.input().current_state().value_or(State{}); }
-
 void tell_state(Context& context, State state) {
   const CollectionInfo& collection = context.input().recording().collections()[raw(state.collection)];
   tell(context, fmt::format("{}: {} collection ({}) at {}", to_string(state), name_of(collection.kind),
@@ -22,7 +20,7 @@ void tell_state(Context& context, State state) {
 /// At the newest state the view follows a growing trace again, unless it is held.
 void go(Session& session, Context& context, State state) {
   const bool follows = state == context.input().last_state() && !session.is_gc_disabled;
-  context.input().go_to(follows ? std::nullopt : std::optional(state));
+  session.chosen = follows ? std::nullopt : std::optional(state);
   tell_state(context, state);
 }
 
@@ -35,15 +33,15 @@ void go_to(Session& session, Context& context) {
 
 void next(Session& session, Context& context) {
   const std::uint64_t steps = context.arguments().number("N").value_or(1);
-  if (steps > context.input().last_state().ordinal() - in_view(context).ordinal())
+  if (steps > context.input().last_state().ordinal() - session.state().ordinal())
     throw UsageError("the last state is " + to_string(context.input().last_state()));
-  go(session, context, State::at_ordinal(in_view(context).ordinal() + steps));
+  go(session, context, State::at_ordinal(session.state().ordinal() + steps));
 }
 
 void previous(Session& session, Context& context) {
   const std::uint64_t steps = context.arguments().number("N").value_or(1);
-  if (steps > in_view(context).ordinal()) throw UsageError("the first state is before:0");
-  go(session, context, State::at_ordinal(in_view(context).ordinal() - steps));
+  if (steps > session.state().ordinal()) throw UsageError("the first state is before:0");
+  go(session, context, State::at_ordinal(session.state().ordinal() - steps));
 }
 
 void collect_live(Session& session, Context& context) {
@@ -51,13 +49,13 @@ void collect_live(Session& session, Context& context) {
   session.has_just_collected = true;
   tell_state(context, state);
   if (session.is_gc_disabled)
-    return tell(context, fmt::format("The view stays on {} until enableGC.", to_string(in_view(context))));
-  context.input().go_to({});
+    return tell(context, fmt::format("The view stays on {} until enableGC.", to_string(session.state())));
+  session.chosen.reset();
 }
 
 void collect(Session& session, Context& context) {
   if (session.is_live()) return collect_live(session, context);
-  const State now = in_view(context);
+  const State now = session.state();
   if (session.is_gc_disabled)
     throw UsageError(fmt::format("the view is held on {}: use enableGC or goto", to_string(now)));
   const std::vector<CollectionInfo>& collections = context.input().recording().collections();
@@ -70,15 +68,15 @@ void collect(Session& session, Context& context) {
 
 void disable_gc(Session& session, Context& context) {
   session.is_gc_disabled = true;
-  context.input().go_to(in_view(context));
-  tell(context, fmt::format("The view is held on {}{}.", to_string(in_view(context)),
+  session.chosen = session.state();
+  tell(context, fmt::format("The view is held on {}{}.", to_string(session.state()),
                             session.is_live() ? "; the program runs on" : ""));
 }
 
 void enable_gc(Session& session, Context& context) {
   session.is_gc_disabled = false;
-  context.input().go_to({});
-  tell(context, fmt::format("The view follows the newest state, now {}.", to_string(in_view(context))));
+  session.chosen.reset();
+  tell(context, fmt::format("The view follows the newest state, now {}.", to_string(session.state())));
 }
 
 void keep_objects_alive(Session& session, Context& context) {

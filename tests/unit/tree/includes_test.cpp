@@ -44,7 +44,7 @@ bool is_allowed(const Include& include) {
   const std::string to = folder_of(include.header);
   const std::string from_layer = layer_of(from);
   const std::string to_layer = layer_of(to);
-  const bool is_face = from == "analysis/cli" || from == "analysis/shell";
+  const bool is_face = from == "analysis/cli" || from == "analysis/shell" || from == "analysis/program";
   if (to_layer == "." || to_layer == ".." || to_layer == "tests" || to_layer == "datasets") return false;
   if (to_layer == "capnp" || to_layer == "kj") return from == "tracing/format";
   if (to_layer == "tbb" || to_layer == "oneapi") return from_layer == "rebuild" || from_layer == "analysis";
@@ -57,12 +57,11 @@ bool is_allowed(const Include& include) {
   return true;
 }
 
-/// The folders that lie on a circle of includes or lead to one. A `main.cpp` stands above its folder.
+/// The folders that lie on a circle of includes or lead to one.
 std::set<std::string> circular_folders(const std::vector<Include>& includes) {
   std::map<std::string, std::set<std::string>> uses;
   for (const auto& [file, header] : includes) {
-    if (!file.ends_with("/main.cpp") && folder_of(file) != folder_of(header))
-      uses[folder_of(file)].insert(folder_of(header));
+    if (folder_of(file) != folder_of(header)) uses[folder_of(file)].insert(folder_of(header));
   }
   do {
     for (auto& entry : uses)

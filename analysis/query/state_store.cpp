@@ -1,0 +1,66 @@
+#include "analysis/query/state_store.h"
+
+#include <algorithm>
+
+namespace heapreel {
+namespace {
+
+constexpr std::size_t most_loaded_states = 4;
+
+}  // namespace
+
+ReplayOptions StateStore::replay_options(Identity identity) const {
+  // A query that steps from state to state shows its own progress.
+  return {identity == Identity::needed,
+          [show = options_.progress("replaying")](std::size_t done, std::size_t total) {
+            if (show && total > 2) show(done, total);
+          }};
+}
+
+Replay& StateStore::replay(const Recording& recording) {
+  if (!replay_) replay_.emplace(recording, replay_options(Identity::needed));
+  return *replay_;
+}
+
+Snapshot StateStore::rebuild(const Recording& recording, State state, Identity identity) {
+  std::optional<Replay> from_keyframe;
+  Replay& source = identity == Identity::needed ? replay(recording)
+                                                : from_keyframe.emplace(recording, replay_options(identity));
+  source.seek(state);
+  return options_.one_question ? source.take_snapshot() : source.snapshot();
+}
+
+std::shared_ptr<LoadedState> StateStore::load(const Recording& recording, State state, Identity identity) {
+  // For many questions, one replay that goes on is cheaper than a new one for each.
+  if (!options_.one_question) identity = Identity::needed;
+  const auto found = std::ranges::find_if(loaded_, [&](const std::shared_ptr<LoadedState>& loaded) {
+    const SnapshotData& data = loaded->snapshot().data();
+    return data.state == state && (data.has_identity || identity == Identity::unused);
+  });
+  if (found != loaded_.end()) {
+    std::rotate(loaded_.begin(), found, found + 1);
+  } else {
+    if (loaded_.size() == most_loaded_states) loaded_.pop_back();
+    loaded_.push_front(
+        std::make_shared<LoadedState>(std::make_shared<const Snapshot>(rebuild(recording, state, identity))));
+  }
+  return loaded_.front();
+}
+
+void StateStore::extend(const Recording& longer) {
+  if (replay_) replay_->extend(longer);
+}
+
+const hprof::Dump& StateStore::dump(const std::filesystem::path& path) {
+  if (!dump_) dump_ = std::make_shared<const hprof::Dump>(hprof::read_dump(path, options_.dump));
+  return *dump_;
+}
+
+std::shared_ptr<LoadedState> StateStore::load_dump(const std::filesystem::path& path) {
+  const Snapshot& heap = dump(path).snapshot;
+  if (loaded_.empty())
+    loaded_.push_back(std::make_shared<LoadedState>(std::shared_ptr<const Snapshot>(dump_, &heap)));
+  return loaded_.front();
+}
+
+}  // namespace heapreel
