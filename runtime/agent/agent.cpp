@@ -117,7 +117,7 @@ bool Agent::start(JNIEnv& jni, Options options, bool attached) noexcept {
   } catch (const std::exception& error) {
     reporter.refused(error.what());
   }
-  let_go();
+  stop_listening();
   return false;
 }
 
@@ -197,7 +197,7 @@ void Agent::end(std::shared_ptr<Session> current, bool with_collection) noexcept
   const std::lock_guard lock(mutex_);
   if (session() != current) return;
   if (with_collection) current->request_collection();
-  let_go();
+  stop_listening();
   try {
     current->close();
   } catch (const std::exception& error) {
@@ -207,7 +207,7 @@ void Agent::end(std::shared_ptr<Session> current, bool with_collection) noexcept
   malloc_trim(0);
 }
 
-void Agent::let_go() noexcept {
+void Agent::stop_listening() noexcept {
   channel_.reset();
   detail::Watch::stop(*jvmti_);
   // The last first, so that no start is seen without its finish. VMDeath stays on, so that an exit waits for

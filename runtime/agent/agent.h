@@ -34,7 +34,7 @@ class Agent {
   live::Host live_host() const;
   void supervise(std::shared_ptr<Session> session) noexcept;
   void end(std::shared_ptr<Session> session, bool with_collection) noexcept;
-  void let_go() noexcept;
+  void stop_listening() noexcept;
 
   static inline Agent* instance = nullptr;
   JavaVM& vm_;

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/capture/crew.h"
+#include "runtime/capture/capture_workers.h"
 #include "runtime/detail/choice.h"
 #include "tracing/format/description.h"
 
@@ -23,7 +23,7 @@ struct Options {
   detail::Choice detail;
   Shortcuts shortcuts = Shortcuts::where_quicker;
 
-  // When to let go before the program ends.
+  // When to end the recording before the program ends.
   std::optional<std::uint64_t> collections;
   std::optional<std::chrono::nanoseconds> duration;
   std::optional<std::uint64_t> owner;  ///< A process, whose end ends the recording.

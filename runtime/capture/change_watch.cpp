@@ -10,10 +10,10 @@
 
 namespace heapreel {
 
-ChangeWatch::ChangeWatch(Crew& crew)
-    : crew_(crew),
-      origin_(crew.heap.encoding().reserved.begin),
-      hashes_(crew.heap.encoding().reserved.bytes() / card_bytes + 1) {}
+ChangeWatch::ChangeWatch(CaptureWorkers& workers)
+    : workers_(workers),
+      origin_(workers.heap.encoding().reserved.begin),
+      hashes_(workers.heap.encoding().reserved.bytes() / card_bytes + 1) {}
 
 RangeSet ChangeWatch::cards_of(const RangeSet& ranges) const {
   std::vector<Range> cards;
@@ -46,7 +46,7 @@ void ChangeWatch::rehash(Range range, const Changed& changed) {
 
 void ChangeWatch::watch(const RangeSet& ranges) {
   watched_ = watched_ | ranges;
-  crew_.run(cards_of(ranges), [&](Range part, Worker&) { rehash(part, [](Range) {}); });
+  workers_.run(cards_of(ranges), [&](Range part, Worker&) { rehash(part, [](Range) {}); });
 }
 
 void ChangeWatch::watch_as_changed(const RangeSet& ranges) {
@@ -56,37 +56,37 @@ void ChangeWatch::watch_as_changed(const RangeSet& ranges) {
   }
 }
 
-RangeSet ChangeWatch::untouched(const RangeSet& lasting) {
-  // Less than this is hashed in about the time that the program's page faults would take.
+RangeSet ChangeWatch::untouched(const RangeSet& tenured) {
+  // Below this size, hashing everything costs about as much as the page faults that tracking would cause.
   constexpr std::uint64_t tracked_from_bytes = 128 << 20;
-  const RangeSet ranges = watched_ & lasting;
-  const bool pays = crew_.shortcuts == Shortcuts::where_quicker && ranges.bytes() >= tracked_from_bytes;
-  if (!tracker_ && (pays || crew_.shortcuts == Shortcuts::always))
-    tracker_.emplace(crew_.heap.encoding().reserved);
+  const RangeSet ranges = watched_ & tenured;
+  const bool pays = workers_.shortcuts == Shortcuts::where_quicker && ranges.bytes() >= tracked_from_bytes;
+  if (!tracker_ && (pays || workers_.shortcuts == Shortcuts::always))
+    tracker_.emplace(workers_.heap.encoding().reserved);
   return tracker_ ? tracker_->untouched(ranges) : RangeSet();
 }
 
-void ChangeWatch::write_changes(const RangeSet& lasting) {
+void ChangeWatch::write_changes(const RangeSet& tenured) {
   std::mutex mutex;
   std::vector<Address> tailed;
-  crew_.run(watched_ - untouched(lasting), [&](Range part, Worker& worker) {
-    PatchWriter writer(crew_, worker);
+  workers_.run(watched_ - untouched(tenured), [&](Range part, Worker& worker) {
+    PatchWriter writer(workers_, worker);
     std::vector<Address> found;
     Address searched = watched_.range_at(part.begin).begin;
     Address previous = Address::null;
     rehash(part, [&](Range stretch) {
-      // Within one long array, only the first search has far to go.
-      previous =
-          std::max(previous, crew_.starts.last_in({std::exchange(searched, stretch.begin), stretch.begin}));
+      // Search back only to the previous stretch, so that a long array's start is searched for once.
+      previous = std::max(previous,
+                          workers_.starts.last_in({std::exchange(searched, stretch.begin), stretch.begin}));
       writer.write_range(stretch, previous, found);
     });
-    crew_.spill_patches(worker, ChunkKind::patches, crew_.side());
+    workers_.spill_patches(worker, ChunkKind::patches, workers_.side());
     const std::lock_guard lock(mutex);
     tailed.insert(tailed.end(), found.begin(), found.end());
   });
   std::sort(tailed.begin(), tailed.end());
   tailed.erase(std::unique(tailed.begin(), tailed.end()), tailed.end());
-  write_whole_objects(tailed, ChunkKind::patches, crew_);
+  write_whole_objects(tailed, ChunkKind::patches, workers_);
 }
 
 }  // namespace heapreel

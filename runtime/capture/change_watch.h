@@ -2,7 +2,7 @@
 // null, above all), so this keeps a hash of each 512-byte card instead.
 #pragma once
 
-#include "runtime/capture/crew.h"
+#include "runtime/capture/capture_workers.h"
 #include "runtime/capture/write_tracker.h"
 #include "tracing/format/sparse_table.h"
 
@@ -10,7 +10,7 @@ namespace heapreel {
 
 class ChangeWatch {
  public:
-  explicit ChangeWatch(Crew& crew);
+  explicit ChangeWatch(CaptureWorkers& workers);
 
   /// Starts watching ranges whose slots the trace has, as they are now.
   void watch(const RangeSet& ranges);
@@ -19,8 +19,8 @@ class ChangeWatch {
   void forget(const RangeSet& ranges) { watched_ = watched_ - ranges; }
 
   /// Writes patches for every watched card that has changed.
-  /// `lasting` is what is likely to stay where it is.
-  void write_changes(const RangeSet& lasting);
+  /// Only in `tenured`, which is likely to stay where it is, are written pages tracked.
+  void write_changes(const RangeSet& tenured);
 
  private:
   static constexpr std::uint64_t card_bytes = 512;
@@ -29,12 +29,12 @@ class ChangeWatch {
   Address start_of(std::uint64_t card) const { return origin_ + card * card_bytes; }
   /// The watched parts of the cards that the ranges touch.
   RangeSet cards_of(const RangeSet& ranges) const;
-  RangeSet untouched(const RangeSet& lasting);
+  RangeSet untouched(const RangeSet& tenured);
   /// Updates the hashes of `range`, and calls `changed` for each stretch of cards whose hash was different.
   template <typename Changed>
   void rehash(Range range, const Changed& changed);
 
-  Crew& crew_;
+  CaptureWorkers& workers_;
   Address origin_;
   SparseTable<std::uint64_t> hashes_;
   RangeSet watched_;

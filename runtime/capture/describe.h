@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "runtime/capture/capture_workers.h"
 #include "runtime/capture/chunk_stash.h"
-#include "runtime/capture/crew.h"
 #include "tracing/format/messages.h"
 
 namespace heapreel {
@@ -20,10 +20,10 @@ struct DescribeRequest {
   ChunkStash* young_slots = nullptr;  ///< If set, the slots of new young objects go here and are not written.
 };
 
-/// Writes the shapes, slots and completions of the objects in the ranges, and adds them to `crew.starts`.
+/// Writes the shapes, slots and completions of the objects in the ranges, and adds them to `workers.starts`.
 ///
 /// A contiguous space has no list of object starts to split the work at, so threads begin at guessed ones.
 /// A guess counts only if the walk before it ends exactly there; otherwise that piece is walked again.
-Described describe(const DescribeRequest& request, const HeapMap& map, Crew& crew);
+Described describe(const DescribeRequest& request, const HeapMap& map, CaptureWorkers& workers);
 
 }  // namespace heapreel

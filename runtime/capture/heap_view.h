@@ -13,8 +13,7 @@
 
 namespace heapreel {
 
-/// How objects look in memory. A copying collection leaves the copy's address in the original's first word,
-/// with the two low bits set.
+/// How objects look in memory. The runtime's side of the seam fills it in.
 struct Encoding {
   Range reserved;
   std::uint32_t alignment = 8;
@@ -23,11 +22,20 @@ struct Encoding {
   std::uint64_t reference_base = 0;
   std::uint32_t reference_shift = 0;
   // An object's class key is `(the word at class_offset >> class_shift) & class_mask`.
-  std::uint32_t class_offset = 8;
+  std::uint32_t class_offset = 0;
   std::uint32_t class_shift = 0;
   std::uint64_t class_mask = ~std::uint64_t{0};
   std::uint32_t class_spacing_shift = 0;  ///< The keys of two classes seldom differ only in so many low bits.
-  std::uint32_t length_offset = 16;
+  std::uint32_t length_offset = 0;
+
+  // The rest is about an object's first word.
+  /// A copying collection overwrites the original's first word with the copy's address, and sets these bits.
+  std::uint64_t forwarding_bits = 0;
+  /// For most objects, `word & usual_mask` is `usual_bits`. It only helps to guess where an object starts.
+  std::uint64_t usual_mask = 0;
+  std::uint64_t usual_bits = 0;
+  /// The whole word, for a filler. An object can have it too.
+  std::uint64_t filler_word = 0;
 };
 
 /// What it takes to step over an object and to find its references.
@@ -54,6 +62,7 @@ struct HeapMap {
   const std::uint64_t* marks = nullptr;  ///< One bit for each `alignment` bytes of the reserved range.
 };
 
+/// The heap as a pause begins.
 struct Opening {
   HeapMap map;
   std::string gap;  ///< If objects may have moved since the last collection, why.

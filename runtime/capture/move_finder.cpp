@@ -13,18 +13,22 @@ namespace {
 constexpr std::uint64_t scanned_bytes_per_traced_object = 768;
 constexpr std::uint64_t prefetch_bytes = 2048;
 constexpr std::size_t batch = 128;
-constexpr std::size_t leads_per_task = 512;
-
-/// Fillers have this first word, and so have objects that were promoted at once.
-bool has_unaged_header(Address object) { return load<std::uint64_t>(object) == 1; }
+constexpr std::size_t targets_per_task = 512;
 
 }  // namespace
 
-MoveFinder::MoveFinder(Crew& crew)
-    : crew_(crew), first_numbers_(crew.heap.encoding().reserved.bytes() / ObjectStarts::cell_bytes + 1) {}
+MoveFinder::MoveFinder(CaptureWorkers& workers)
+    : workers_(workers),
+      encoding_(workers.heap.encoding()),
+      first_numbers_(workers.heap.encoding().reserved.bytes() / ObjectStarts::cell_bytes + 1) {}
+
+// An object that was promoted at its first collection has it too.
+bool MoveFinder::has_filler_word(Address object) const {
+  return load<std::uint64_t>(object) == encoding_.filler_word;
+}
 
 void MoveFinder::number_objects() {
-  const ObjectStarts& starts = crew_.starts;
+  const ObjectStarts& starts = workers_.starts;
   std::size_t total = 0;
   run_numbers_.clear();
   for (const RunHeader& run : request_.runs) {
@@ -41,8 +45,9 @@ void MoveFinder::number_objects() {
 }
 
 std::size_t MoveFinder::number_of(Address object) const {
-  const std::uint64_t cell = crew_.starts.cell_of(object);
-  return first_numbers_[cell] + count_bits(crew_.starts.cell(cell) & low_bits(crew_.starts.bit_of(object)));
+  const std::uint64_t cell = workers_.starts.cell_of(object);
+  return first_numbers_[cell] +
+         count_bits(workers_.starts.cell(cell) & low_bits(workers_.starts.bit_of(object)));
 }
 
 std::span<const Position> MoveFinder::sources_of(std::size_t run) const {
@@ -52,33 +57,33 @@ std::span<const Position> MoveFinder::sources_of(std::size_t run) const {
 void MoveFinder::note(std::span<const Address> moved, Worker& worker) {
   const bool reads_copies = !request_.slots_withheld.empty();
   for (const Address object : moved) {
-    const Address copy = forwardee(object);
-    const std::size_t number = crew_.starts.contains(copy) ? number_of(copy) : sources_.size();
+    const Address copy = forwardee(encoding_, object);
+    const std::size_t number = workers_.starts.contains(copy) ? number_of(copy) : sources_.size();
     if (number >= sources_.size()) ObjectReader::throw_unparsable(copy);
-    sources_[number] = crew_.scale.position(object);
+    sources_[number] = workers_.scale.position(object);
     if (reads_copies) __builtin_prefetch(pointer_to(copy));
   }
   if (!reads_copies) return;
   for (const Address object : moved) {
     if (!request_.slots_withheld.contains(object)) continue;
     // The forwarding word may have overwritten the original's class, but not its slots.
-    const ObjectShape shape = worker.reader.shape(forwardee(object));
+    const ObjectShape shape = worker.reader.shape(forwardee(encoding_, object));
     if (shape.length <= max_inline_elements && !has_tail(shape.layout.shape))
-      PatchWriter(crew_, worker).write_object(object, shape, {object, object + shape.bytes});
+      PatchWriter(workers_, worker).write_object(object, shape, {object, object + shape.bytes});
   }
-  crew_.spill_patches(worker, ChunkKind::completions, Side::before);
+  workers_.spill_patches(worker, ChunkKind::completions, Side::before);
 }
 
 void MoveFinder::scan(const RangeSet& ranges) {
-  crew_.run(ranges, [&](Range part, Worker& worker) {
+  workers_.run(ranges, [&](Range part, Worker& worker) {
     // Whether an object moved cannot be predicted, so the moved ones are gathered without a branch. Noting
     // them in a row then lets the cache misses overlap.
     std::array<Address, batch> moved{};
     std::size_t count = 0;
-    crew_.starts.for_each(part, [&](Address object) {
+    workers_.starts.for_each(part, [&](Address object) {
       __builtin_prefetch(pointer_to(object + prefetch_bytes));
       moved[count] = object;
-      count += is_forwarding_word(load<std::uint64_t>(object)) ? 1 : 0;
+      count += is_forwarded(encoding_, object) ? 1 : 0;
       if (count == moved.size()) note({moved.data(), std::exchange(count, 0)}, worker);
     });
     note({moved.data(), count}, worker);
@@ -87,21 +92,21 @@ void MoveFinder::scan(const RangeSet& ranges) {
 
 bool MoveFinder::is_worth_tracing() const {
   const std::uint64_t unexplained = std::ranges::count(sources_, null_position);
-  return crew_.shortcuts == Shortcuts::always ||
+  return workers_.shortcuts == Shortcuts::always ||
          unexplained * scanned_bytes_per_traced_object < request_.traceable.bytes();
 }
 
-bool MoveFinder::trace_from(std::span<const Position> leads, Worker& worker) {
+bool MoveFinder::trace_from(std::span<const Position> outside_targets, Worker& worker) {
   const RangeSet& traceable = request_.traceable;
   const Range hull{traceable.ranges().front().begin, traceable.ranges().back().end};
   std::vector<Address> pending;
   const auto follow = [&](Address target) {
-    if (hull.contains(target) && crew_.starts.contains(target) && traceable.contains(target) &&
-        crew_.starts.remove(target)) {
+    if (hull.contains(target) && workers_.starts.contains(target) && traceable.contains(target) &&
+        workers_.starts.remove(target)) {
       pending.push_back(target);
     }
   };
-  for (const Position lead : leads) follow(crew_.scale.address(lead));
+  for (const Position target : outside_targets) follow(workers_.scale.address(target));
   bool copies_look_like_fillers = false;
   // Each step is taken for a batch of objects, so that their cache misses overlap.
   std::vector<Address> moved;
@@ -112,35 +117,36 @@ bool MoveFinder::trace_from(std::span<const Position> leads, Worker& worker) {
       __builtin_prefetch(pointer_to(object));
       __builtin_prefetch(pointer_to(object + 32));
     }
-    std::erase_if(moved, [](Address object) { return forwardee(object) == Address::null; });
-    for (const Address object : moved) __builtin_prefetch(pointer_to(forwardee(object)));
+    std::erase_if(moved, [&](Address object) { return !is_forwarded(encoding_, object); });
+    for (const Address object : moved) __builtin_prefetch(pointer_to(forwardee(encoding_, object)));
     note(moved, worker);
     for (const Address object : moved) {
-      const Address copy = forwardee(object);
-      copies_look_like_fillers |= has_unaged_header(copy);
-      worker.reader.for_each_reference(object, worker.reader.shape(copy), crew_.starts, follow);
+      const Address copy = forwardee(encoding_, object);
+      copies_look_like_fillers |= has_filler_word(copy);
+      worker.reader.for_each_reference(object, worker.reader.shape(copy), workers_.starts, follow);
     }
   }
   return copies_look_like_fillers;
 }
 
 bool MoveFinder::trace() {
-  const std::span<const Position> leads = request_.leads;
+  const std::span<const Position> outside_targets = request_.outside_targets;
   std::atomic<bool> copies_look_like_fillers = false;
-  crew_.run(align_up(leads.size(), leads_per_task) / leads_per_task, [&](std::size_t task, Worker& worker) {
-    const std::span<const Position> rest = leads.subspan(task * leads_per_task);
-    if (trace_from(rest.first(std::min(rest.size(), leads_per_task)), worker))
-      copies_look_like_fillers = true;
-  });
+  workers_.run(align_up(outside_targets.size(), targets_per_task) / targets_per_task,
+               [&](std::size_t task, Worker& worker) {
+                 const std::span<const Position> rest = outside_targets.subspan(task * targets_per_task);
+                 if (trace_from(rest.first(std::min(rest.size(), targets_per_task)), worker))
+                   copies_look_like_fillers = true;
+               });
 
-  // Compiled code holds objects that no lead names.
+  // Compiled code can hold an object that no root or slot points to, so check that every copy has a source.
   std::atomic<bool> complete = true;
-  crew_.run(request_.runs.size(), [&](std::size_t index, Worker& worker) {
+  workers_.run(request_.runs.size(), [&](std::size_t index, Worker& worker) {
     if (std::ranges::count(sources_of(index), null_position) == 0) return;
     auto source = sources_of(index).begin();
-    crew_.starts.for_each(request_.runs[index].range, [&](Address copy) {
+    workers_.starts.for_each(request_.runs[index].range, [&](Address copy) {
       if (*source++ != null_position) return;
-      if (copies_look_like_fillers || !has_unaged_header(copy) ||
+      if (copies_look_like_fillers || !has_filler_word(copy) ||
           !worker.reader.shape(copy).layout.may_be_filler)
         complete = false;
     });
@@ -153,10 +159,10 @@ void MoveFinder::write_sources(MoveRequest request) {
   number_objects();
   scan(request_.evacuated - request_.traceable);
   if (!request_.traceable.empty() && !(is_worth_tracing() && trace())) scan(request_.traceable);
-  crew_.flush_patches(ChunkKind::completions, Side::before);
+  workers_.flush_patches(ChunkKind::completions, Side::before);
 
-  crew_.run(request_.runs.size(), [&](std::size_t index, Worker&) {
-    crew_.output.add(
+  workers_.run(request_.runs.size(), [&](std::size_t index, Worker&) {
+    workers_.output.add(
         places_chunk({ChunkKind::sources, Side::after, request_.runs[index].part}, sources_of(index)));
   });
   request_ = {};

@@ -34,7 +34,7 @@ void ObjectReader::refresh() {
   if (std::exchange(epoch_, heap_.class_epoch()) != epoch_) reset(initial_entries);
 }
 
-// A free entry holds a key whose home is elsewhere, so that no number can match it.
+// An empty entry holds a key that would hash to another entry, so no lookup can match it.
 void ObjectReader::reset(std::size_t size) {
   hash_shift_ = 64 - std::countr_zero(size);
   entries_.assign(size, Entry{0, {}});
@@ -50,7 +50,7 @@ const Layout* ObjectReader::probe(std::uint64_t key, bool from_object) {
   const Layout* found = heap_.layout(key, from_object);
   if (found == nullptr) return nullptr;
   entries_[index] = {key, *found};
-  // Starting afresh is simpler than rehashing, and gives the classes now in use the first places.
+  // Emptying the table is simpler than rehashing it, and the classes still in use then need no probing.
   if (++used_ > entries_.size() / 4) reset(entries_.size() * 2);
   return found;
 }

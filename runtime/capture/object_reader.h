@@ -9,12 +9,14 @@
 
 namespace heapreel {
 
-constexpr bool is_forwarding_word(std::uint64_t word) { return (word & 3) == 3; }
+inline bool is_forwarded(const Encoding& encoding, Address object) {
+  return (~load<std::uint64_t>(object) & encoding.forwarding_bits) == 0;
+}
 
 /// Where a copying collection put `object`, or null.
-inline Address forwardee(Address object) {
-  const auto word = load<std::uint64_t>(object);
-  return is_forwarding_word(word) ? Address{word & ~(word_bytes - 1)} : Address::null;
+inline Address forwardee(const Encoding& encoding, Address object) {
+  return is_forwarded(encoding, object) ? Address{load<std::uint64_t>(object) & ~(word_bytes - 1)}
+                                        : Address::null;
 }
 
 inline std::uint64_t class_key(const Encoding& encoding, Address object) {

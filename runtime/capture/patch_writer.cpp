@@ -19,7 +19,7 @@ void PatchWriter::write_range(Range range, Address previous, std::vector<Address
     }
   };
   if (previous != Address::null) visit(previous);
-  crew_.starts.for_each(range, visit);
+  workers_.starts.for_each(range, visit);
   end_patch();
 }
 
@@ -30,10 +30,10 @@ void PatchWriter::write_object(Address object, const ObjectShape& shape, Range r
 
 void PatchWriter::write_tailed(Address object, const ObjectShape& shape) {
   std::vector<Address> tail(shape.length * word_bytes / encoding_.reference_bytes);
-  crew_.heap.read_tail(object, shape.layout, crew_.starts, tail);
+  workers_.heap.read_tail(object, shape.layout, workers_.starts, tail);
   put_slots(object, shape, {object, object + shape.bytes});
-  patch_object_ = crew_.scale.position(object);
-  for (const Address target : tail) worker_.targets.push_back(crew_.scale.position(target));
+  patch_object_ = workers_.scale.position(object);
+  for (const Address target : tail) worker_.targets.push_back(workers_.scale.position(target));
   end_patch();
 }
 
@@ -53,19 +53,19 @@ void PatchWriter::put_slots(Address object, const ObjectShape& shape, Range rang
   const std::uint32_t last = slots_below(range.end);
   if (first == last) return;
   if (patch_object_ == null_position) {
-    patch_object_ = crew_.scale.position(object);
+    patch_object_ = workers_.scale.position(object);
     patch_first_slot_ = first;
   }
   for (std::uint64_t slot = first; slot < last; ++slot) {
     const std::uint64_t offset =
         is_array ? layout.base_bytes + (slot << layout.element_shift) : layout.offsets[slot];
-    worker_.targets.push_back(crew_.scale.position(load_reference(encoding_, object + offset)));
+    worker_.targets.push_back(workers_.scale.position(load_reference(encoding_, object + offset)));
   }
 }
 
 void PatchWriter::end_patch() {
   worker_.patches.put(patch_object_, patch_first_slot_, worker_.targets);
-  if (worker_.patched_targets.size() < Crew::max_patched_targets) {
+  if (worker_.patched_targets.size() < CaptureWorkers::max_patched_targets) {
     std::ranges::remove_copy(worker_.targets, std::back_inserter(worker_.patched_targets), null_position);
   }
   worker_.targets.clear();
@@ -73,7 +73,7 @@ void PatchWriter::end_patch() {
   patch_first_slot_ = 0;
 }
 
-void write_whole_objects(std::span<const Address> objects, ChunkKind kind, Crew& crew) {
+void write_whole_objects(std::span<const Address> objects, ChunkKind kind, CaptureWorkers& workers) {
   struct Part {
     Address object;
     ObjectShape shape;
@@ -81,23 +81,23 @@ void write_whole_objects(std::span<const Address> objects, ChunkKind kind, Crew&
   };
   std::vector<Part> parts;
   for (const Address object : objects) {
-    const ObjectShape shape = crew.leader().reader.shape(object);
-    const std::uint64_t step = has_tail(shape.layout.shape) ? shape.bytes : crew.task_bytes();
+    const ObjectShape shape = workers.calling_worker().reader.shape(object);
+    const std::uint64_t step = has_tail(shape.layout.shape) ? shape.bytes : workers.task_bytes();
     for (std::uint64_t offset = 0; offset < shape.bytes; offset += step) {
       parts.push_back({object, shape, {object + offset, object + std::min(shape.bytes, offset + step)}});
     }
   }
-  crew.run(parts.size(), [&](std::size_t index, Worker& worker) {
+  workers.run(parts.size(), [&](std::size_t index, Worker& worker) {
     const Part& part = parts[index];
-    PatchWriter writer(crew, worker);
+    PatchWriter writer(workers, worker);
     if (has_tail(part.shape.layout.shape)) {
       writer.write_tailed(part.object, part.shape);
     } else {
       writer.write_object(part.object, part.shape, part.range);
     }
-    crew.spill_patches(worker, kind, crew.side());
+    workers.spill_patches(worker, kind, workers.side());
   });
-  crew.flush_patches(kind, crew.side());
+  workers.flush_patches(kind, workers.side());
 }
 
 }  // namespace heapreel

@@ -4,15 +4,15 @@
 #include <span>
 #include <vector>
 
-#include "runtime/capture/crew.h"
+#include "runtime/capture/capture_workers.h"
 
 namespace heapreel {
 
 /// Adds patches to one worker's encoder.
 class PatchWriter {
  public:
-  PatchWriter(Crew& crew, Worker& worker)
-      : crew_(crew), worker_(worker), encoding_(worker.reader.encoding()) {
+  PatchWriter(CaptureWorkers& workers, Worker& worker)
+      : workers_(workers), worker_(worker), encoding_(worker.reader.encoding()) {
     worker.targets.clear();
   }
 
@@ -29,7 +29,7 @@ class PatchWriter {
   void put_slots(Address object, const ObjectShape& shape, Range range);
   void end_patch();
 
-  Crew& crew_;
+  CaptureWorkers& workers_;
   Worker& worker_;
   const Encoding& encoding_;
   Position patch_object_ = null_position;
@@ -37,6 +37,6 @@ class PatchWriter {
 };
 
 /// Writes every slot of these objects, in chunks of the given kind. Long arrays are shared between threads.
-void write_whole_objects(std::span<const Address> objects, ChunkKind kind, Crew& crew);
+void write_whole_objects(std::span<const Address> objects, ChunkKind kind, CaptureWorkers& workers);
 
 }  // namespace heapreel

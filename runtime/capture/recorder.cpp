@@ -33,9 +33,9 @@ Checkpoint checkpoint_of(const HeapMap& map, std::vector<RunHeader> runs) {
 Recorder::Recorder(HeapView& heap, NameRegistry& names, BackgroundWriter& output, RecorderOptions options)
     : names_(names),
       options_(std::move(options)),
-      crew_(heap, output, options_.threads, options_.task_bytes, options_.shortcuts),
-      changes_(crew_),
-      moves_(crew_) {}
+      workers_(heap, output, options_.threads, options_.task_bytes, options_.shortcuts),
+      changes_(workers_),
+      moves_(workers_) {}
 
 std::uint64_t Recorder::elapsed_ns() const {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now() - began_).count();
@@ -45,9 +45,9 @@ void Recorder::before_collection(std::span<const Allocation> sampled) {
   open_ = {};
   CollectionHeader& header = open_.header;
   header.info.start_ns = elapsed_ns();
-  open_.begins_segment = crew_.output.begin_collection();
-  const Opening opening = crew_.heap.begin_collection();
-  crew_.begin_checkpoint(Side::before);
+  open_.begins_segment = workers_.output.begin_collection();
+  const Opening opening = workers_.heap.begin_collection();
+  workers_.begin_checkpoint(Side::before);
   header.gap = opening.gap;
   header.keyframe_before = open_.begins_segment || !opening.gap.empty();
 
@@ -58,7 +58,7 @@ void Recorder::before_collection(std::span<const Allocation> sampled) {
     drop(RangeSet(described_));
   }
   request.ranges = objects - described_;
-  Described description = describe(request, opening.map, crew_);
+  Described description = describe(request, opening.map, workers_);
   described_ = objects;
   has_described_ = true;
 
@@ -66,22 +66,23 @@ void Recorder::before_collection(std::span<const Allocation> sampled) {
   changes_.write_changes(objects - filled(opening.map, is_young));
   const RangeSet new_holders = request.ranges - open_.new_young - description.slotless;
   changes_.watch(new_holders);
-  open_.leads = leads_to_new_young(new_holders);
+  open_.outside_targets = targets_from_outside(new_holders);
   open_.slotless = std::move(description.slotless);
-  RootSet roots = crew_.heap.roots(crew_.starts);
-  if (open_.leads) {
-    for (const RootEvent& root : roots.roots) open_.leads->push_back(crew_.scale.position(root.target));
+  RootSet roots = workers_.heap.roots(workers_.starts);
+  if (open_.outside_targets) {
+    for (const RootEvent& root : roots.roots)
+      open_.outside_targets->push_back(workers_.scale.position(root.target));
   }
-  open_.roots.emplace(std::move(roots), crew_.leader().reader);
+  open_.roots.emplace(std::move(roots), workers_.calling_worker().reader);
   if (opening.gap.empty()) write_samples(sampled);
-  crew_.output.add(to_chunk(checkpoint_of(opening.map, std::move(description.runs)), Side::before));
+  workers_.output.add(to_chunk(checkpoint_of(opening.map, std::move(description.runs)), Side::before));
   open_.handed_over_ns = elapsed_ns();
 }
 
 CollectionInfo Recorder::after_collection(bool requested_by_recorder) {
   const std::uint64_t taken_back_ns = elapsed_ns();
-  const Outcome outcome = crew_.heap.end_collection();
-  crew_.begin_checkpoint(Side::after);
+  const Outcome outcome = workers_.heap.end_collection();
+  workers_.begin_checkpoint(Side::after);
   write_withheld_slots(outcome);
 
   const RangeSet objects = filled(outcome.map);
@@ -91,13 +92,13 @@ CollectionInfo Recorder::after_collection(bool requested_by_recorder) {
   const RangeSet added = objects - (described_ - dropped);
   drop(dropped - evacuated);
   if (outcome.marked) write_deaths(outcome.map);
-  Described description = describe({added}, outcome.map, crew_);
+  Described description = describe({added}, outcome.map, workers_);
   if (!evacuated.empty()) {
-    const bool traceable = open_.leads && outcome.moves_complete;
+    const bool traceable = open_.outside_targets && outcome.moves_complete;
     moves_.write_sources({evacuated, description.runs,
                           open_.header.garbage_pointers ? RangeSet() : open_.new_young,
                           traceable ? open_.new_young & evacuated : RangeSet(),
-                          std::move(open_.leads).value_or(std::vector<Position>())});
+                          std::move(open_.outside_targets).value_or(std::vector<Position>())});
   }
   drop(evacuated);
   described_ = objects;
@@ -106,16 +107,17 @@ CollectionInfo Recorder::after_collection(bool requested_by_recorder) {
   changes_.write_changes(objects - filled(outcome.map, is_young));
   changes_.watch(added - description.slotless);
 
-  RootSet roots = crew_.heap.roots(crew_.starts);
-  const RootSet roots_before = open_.roots->settle(roots, evacuated, dropped, crew_.leader().reader);
-  crew_.output.add(to_chunk(roots_before, Side::before, crew_.scale));
-  crew_.output.add(to_chunk(roots, Side::after, crew_.scale));
+  RootSet roots = workers_.heap.roots(workers_.starts);
+  const RootSet roots_before =
+      open_.roots->filter(roots, evacuated, dropped, workers_.calling_worker().reader);
+  workers_.output.add(to_chunk(roots_before, Side::before, workers_.scale));
+  workers_.output.add(to_chunk(roots, Side::after, workers_.scale));
   Checkpoint checkpoint = checkpoint_of(outcome.map, std::move(description.runs));
   checkpoint.dropped = dropped.ranges();
   checkpoint.unmoved = unmoved.ranges();
   checkpoint.moves_complete = outcome.moves_complete && !outcome.compacted;
-  crew_.output.add(to_chunk(checkpoint, Side::after));
-  crew_.output.add(names_.take_names(open_.begins_segment));
+  workers_.output.add(to_chunk(checkpoint, Side::after));
+  workers_.output.add(names_.take_names(open_.begins_segment));
 
   CollectionHeader& header = open_.header;
   const std::uint64_t start_ns = header.info.start_ns;
@@ -125,38 +127,40 @@ CollectionInfo Recorder::after_collection(bool requested_by_recorder) {
   header.info.start_ns = start_ns;
   header.info.pause_ns = taken_back_ns - open_.handed_over_ns;
   header.info.recorder_ns = elapsed_ns() - start_ns - header.info.pause_ns;
-  crew_.output.commit(header);
+  workers_.output.commit(header);
   return std::exchange(open_, {}).header.info;
 }
 
 // An earlier object can point to a new one only through a slot that has changed.
-std::optional<std::vector<Position>> Recorder::leads_to_new_young(const RangeSet& new_holders) {
+std::optional<std::vector<Position>> Recorder::targets_from_outside(const RangeSet& new_holders) {
   if (options_.shortcuts == Shortcuts::never || new_holders.bytes() > max_holder_bytes) return std::nullopt;
-  std::optional<std::vector<Position>> leads = crew_.patched_targets();
-  if (!leads) return leads;
-  ObjectReader& reader = crew_.leader().reader;
+  std::optional<std::vector<Position>> outside_targets = workers_.patched_targets();
+  if (!outside_targets) return outside_targets;
+  ObjectReader& reader = workers_.calling_worker().reader;
   for (const Range range : new_holders) {
-    crew_.starts.for_each(range, [&](Address object) {
-      reader.for_each_reference(object, reader.shape(object), crew_.starts, [&](Address target) {
-        if (target != Address::null) leads->push_back(crew_.scale.position(target));
+    workers_.starts.for_each(range, [&](Address object) {
+      reader.for_each_reference(object, reader.shape(object), workers_.starts, [&](Address target) {
+        if (target != Address::null) outside_targets->push_back(workers_.scale.position(target));
       });
     });
   }
-  return leads;
+  return outside_targets;
 }
 
 void Recorder::drop(const RangeSet& ranges) {
-  crew_.run(ranges, [&](Range part, Worker&) { crew_.starts.clear(part); });
+  workers_.run(ranges, [&](Range part, Worker&) { workers_.starts.clear(part); });
   changes_.forget(ranges);
   described_ = described_ - ranges;
 }
 
-// The rebuilder needs the garbage's pointers too wherever it has to match objects, or the garbage stays.
+// With `pointers=live`, new objects' slots are still needed if the rebuilder has to match objects, or if the
+// collection left the new garbage in place.
 void Recorder::write_withheld_slots(const Outcome& outcome) {
   open_.header.garbage_pointers = withheld_.size() == 0 || outcome.compacted || !outcome.moves_complete ||
                                   !(open_.new_young - outcome.evacuated).empty();
   if (open_.header.garbage_pointers) {
-    crew_.run(withheld_.size(), [&](std::size_t index, Worker&) { crew_.output.add(withheld_[index]); });
+    workers_.run(withheld_.size(),
+                 [&](std::size_t index, Worker&) { workers_.output.add(withheld_[index]); });
   }
   withheld_.clear();
 }
@@ -164,14 +168,14 @@ void Recorder::write_withheld_slots(const Outcome& outcome) {
 void Recorder::write_samples(std::span<const Allocation> sampled) {
   std::vector<SampleEvent> samples;
   const auto flush = [&] {
-    Chunk chunk = to_chunk(samples, crew_.scale);
-    chunk.label.part = crew_.new_part();
-    crew_.output.add(std::move(chunk));
+    Chunk chunk = to_chunk(samples, workers_.scale);
+    chunk.label.part = workers_.new_part();
+    workers_.output.add(std::move(chunk));
     samples.clear();
   };
   for (const Allocation& allocation : sampled) {
-    if (!crew_.starts.contains(allocation.object)) continue;
-    const ObjectShape shape = crew_.leader().reader.shape(allocation.object);
+    if (!workers_.starts.contains(allocation.object)) continue;
+    const ObjectShape shape = workers_.calling_worker().reader.shape(allocation.object);
     samples.push_back({allocation.object, shape.layout.id, shape.length, allocation.site, allocation.thread});
     if (samples.size() == samples_per_chunk) flush();
   }
@@ -181,15 +185,15 @@ void Recorder::write_samples(std::span<const Allocation> sampled) {
 void Recorder::write_deaths(const HeapMap& map) {
   std::vector<Range> marked;
   for (const Region& region : map.regions) marked.push_back({region.space.bottom, region.marked_below});
-  crew_.run(RangeSet(std::move(marked)), [&](Range part, Worker& worker) {
+  workers_.run(RangeSet(std::move(marked)), [&](Range part, Worker& worker) {
     std::vector<Position> dead;
-    crew_.starts.for_each(part, [&](Address object) {
+    workers_.starts.for_each(part, [&](Address object) {
       if (is_marked(map, worker.reader.encoding(), object)) return;
-      dead.push_back(crew_.scale.position(object));
-      crew_.starts.remove(object);
+      dead.push_back(workers_.scale.position(object));
+      workers_.starts.remove(object);
     });
     if (!dead.empty())
-      crew_.output.add(places_chunk({ChunkKind::deaths, Side::after, crew_.new_part()}, dead));
+      workers_.output.add(places_chunk({ChunkKind::deaths, Side::after, workers_.new_part()}, dead));
   });
 }
 

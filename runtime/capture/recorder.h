@@ -14,7 +14,7 @@
 #include "runtime/capture/describe.h"
 #include "runtime/capture/move_finder.h"
 #include "runtime/capture/name_registry.h"
-#include "runtime/capture/root_settler.h"
+#include "runtime/capture/stack_word_filter.h"
 
 namespace heapreel {
 
@@ -44,7 +44,7 @@ class Recorder {
   std::uint64_t elapsed_ns() const;
 
  private:
-  std::optional<std::vector<Position>> leads_to_new_young(const RangeSet& new_holders);
+  std::optional<std::vector<Position>> targets_from_outside(const RangeSet& new_holders);
   void drop(const RangeSet& ranges);
   void write_samples(std::span<const Allocation> sampled);
   void write_deaths(const HeapMap& map);
@@ -53,7 +53,7 @@ class Recorder {
   NameRegistry& names_;
   const RecorderOptions options_;
   const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
-  Crew crew_;
+  CaptureWorkers workers_;
   ChangeWatch changes_;
   MoveFinder moves_;
   ChunkStash withheld_;
@@ -67,8 +67,8 @@ class Recorder {
     std::uint64_t handed_over_ns = 0;
     RangeSet new_young;  ///< Not worth hashing until it is known to outlast the collection.
     RangeSet slotless;
-    std::optional<RootSettler> roots;
-    std::optional<std::vector<Position>> leads;  ///< See MoveRequest.
+    std::optional<StackWordFilter> roots;
+    std::optional<std::vector<Position>> outside_targets;  ///< See MoveRequest.
   } open_;
 };
 

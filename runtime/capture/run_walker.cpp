@@ -15,22 +15,23 @@ constexpr std::uint64_t slotless_bytes = 64 << 10;
 constexpr std::uint64_t prefetch_bytes = 4096;
 constexpr std::uint32_t short_length = 0x80;
 
-/// The size of the object at `at`, or 0 if that is not a known class's object that ends by `wall`.
-std::uint64_t plausible_bytes(Address at, Address wall, ObjectReader& reader) {
-  if (wall - at < reader.encoding().class_offset + word_bytes) return 0;
+/// The size of the object at `at`, or 0 if that is not a known class's object that ends by `limit`.
+std::uint64_t plausible_bytes(Address at, Address limit, ObjectReader& reader) {
+  if (limit - at < reader.encoding().class_offset + word_bytes) return 0;
   const Layout* layout = reader.layout(class_key(reader.encoding(), at), false);
-  if (layout == nullptr || layout->base_bytes > wall - at) return 0;
+  if (layout == nullptr || layout->base_bytes > limit - at) return 0;
   const std::uint64_t bytes = reader.bytes(*layout, reader.length(at, *layout));
-  return bytes <= wall - at ? bytes : 0;
+  return bytes <= limit - at ? bytes : 0;
 }
 
-/// `Header` is a HeaderForm. Knowing it at compile time leaves the inner loop enough registers.
+/// `Header` is a HeaderOffsets. Knowing it at compile time leaves the inner loop enough registers.
 template <typename Reference, typename Header>
 class Walker {
  public:
-  Walker(const Piece& piece, const HeapMap& map, Crew& crew, Worker& worker)
-      : piece_(piece), map_(map), crew_(crew), worker_(worker), encoding_(worker.reader.encoding()) {
-    const std::size_t most_slots = window_bytes / sizeof(Reference) + max_inline_elements + 2 * Step::stretch;
+  Walker(const Piece& piece, const HeapMap& map, CaptureWorkers& workers, Worker& worker)
+      : piece_(piece), map_(map), workers_(workers), worker_(worker), encoding_(worker.reader.encoding()) {
+    const std::size_t most_slots =
+        window_bytes / sizeof(Reference) + max_inline_elements + 2 * Stride::stretch;
     worker.references.resize(most_slots);
     worker.holders.resize(most_slots);
   }
@@ -50,10 +51,10 @@ class Walker {
     dead_ = {};
     worker_.shapes.reset();
     worker_.slots.reset();
-    worker_.steps.clear();
+    worker_.strides.clear();
     const Address begin = at_;
     const Address end =
-        std::min(piece_.starts.end, begin + std::min(max_run_start_bytes, 4 * crew_.task_bytes()));
+        std::min(piece_.starts.end, begin + std::min(max_run_start_bytes, 4 * workers_.task_bytes()));
     while (at_ < end && !worker_.shapes.is_full()) {
       if (!walk_window(end)) return false;
     }
@@ -62,24 +63,24 @@ class Walker {
     header.entries = worker_.shapes.size();
     header.objects = {header.entries - dead_.objects, header.range.bytes() - dead_.bytes};
     header.restated = piece_.restated;
-    run_.shapes = worker_.shapes.chunk(crew_.side(), 0);
+    run_.shapes = worker_.shapes.chunk(workers_.side(), 0);
     run_.slots =
-        pack_columns({ChunkKind::slots, crew_.side()}, {worker_.slots.codes(), worker_.slots.details()});
+        pack_columns({ChunkKind::slots, workers_.side()}, {worker_.slots.codes(), worker_.slots.details()});
     return true;
   }
 
   bool walk_window(Address end) {
-    const std::uint64_t first_cell = crew_.starts.cell_of(at_);
+    const std::uint64_t first_cell = workers_.starts.cell_of(at_);
     window_ = encoding_.reserved.begin + first_cell * ObjectStarts::cell_bytes;
     end = std::min(end, window_ + window_bytes);
     const std::size_t cells = align_up(end - window_, ObjectStarts::cell_bytes) / ObjectStarts::cell_bytes;
     std::fill_n(is_start_.begin(), cells * 64, 0);
     shapes_ = worker_.shapes.open(window_bytes / word_bytes + 1);
     slot_count_ = 0;
-    const Address plain_end = std::min(end, Address{raw(piece_.wall) - Step::reach});
+    const Address plain_end = std::min(end, Address{raw(piece_.limit) - Stride::reach});
     while (at_ < end && !worker_.shapes.is_full()) {
       if (at_ >= piece_.marked_below) walk_plain(plain_end);
-      if (at_ > piece_.wall || (at_ < end && !walk_one())) return give_up();
+      if (at_ > piece_.limit || (at_ < end && !walk_one())) return give_up();
     }
     worker_.shapes.close(shapes_);
     encode_slots();
@@ -89,12 +90,13 @@ class Walker {
 
   Reference* references() const { return reinterpret_cast<Reference*>(worker_.references.data()); }
 
-  /// Goes on as long as the objects are ordinary ones of known classes, which takes no unpredictable branch
-  /// for all but long arrays and large classes. Whatever it changes is a local, so that byte stores reload
-  /// nothing.
+  /// The fast path. It stops at the first object that is forwarded, very large, or of a class that the stride
+  /// table lacks. It works on local copies of the members, since a byte store could alias them and force
+  /// reloads.
   void walk_plain(const Address end) {
-    const StepTable::Lookup steps = worker_.steps.lookup();
+    const StrideTable::Lookup strides = worker_.strides.lookup();
     const std::uint64_t size_mask = ~std::uint64_t{encoding_.alignment - 1};
+    const std::uint64_t forwarding_bits = encoding_.forwarding_bits;
     const Address window = window_;
     Reference* const references = this->references();
     std::uint16_t* const holders = worker_.holders.data();
@@ -105,24 +107,24 @@ class Walker {
       __builtin_prefetch(pointer_to(at + prefetch_bytes));
       __builtin_prefetch(pointer_to(at + prefetch_bytes + 64));
       const auto class_word = load<std::uint64_t>(at + Header::class_offset);
-      const Step* step = &steps.at(class_word);
-      if (step->tag != (class_word & Header::tag_mask)) [[unlikely]] {
-        step = &steps.second(*step);
-        if (step->tag != (class_word & Header::tag_mask)) break;
+      const Stride* stride = &strides.at(class_word);
+      if (stride->tag != (class_word & strides.tag_mask)) [[unlikely]] {
+        stride = &strides.second(*stride);
+        if (stride->tag != (class_word & strides.tag_mask)) break;
       }
-      if (is_forwarding_word(load<std::uint64_t>(at))) [[unlikely]]
+      if ((~load<std::uint64_t>(at) & forwarding_bits) == 0) [[unlikely]]
         break;
       const std::uint64_t any_length = load<std::uint32_t>(at + Header::length_offset);
-      const Address next{(raw(at) + step->rounded_base + (any_length << 31 >> step->length_shift)) &
+      const Address next{(raw(at) + stride->rounded_base + (any_length << 31 >> stride->length_shift)) &
                          size_mask};
-      const std::uint32_t length = any_length & step->length_mask;
-      const std::uint32_t count = step->first_count + (any_length & step->element_mask);
+      const std::uint32_t length = any_length & stride->length_mask;
+      const std::uint32_t count = stride->first_count + (any_length & stride->element_mask);
       const auto holder = static_cast<std::uint16_t>((at - window) / word_bytes);
 
-      if (count > Step::stretch || length >= short_length) [[unlikely]] {
-        if (step->length_mask == 0 || next - at >= slotless_bytes || next > piece_.wall) break;
+      if (count > Stride::stretch || length >= short_length) [[unlikely]] {
+        if (stride->length_mask == 0 || next - at >= slotless_bytes || next > piece_.limit) break;
         shapes.put_length(length);
-        std::memcpy(references + slot, pointer_to(at + step->first_offset), count * sizeof(Reference));
+        std::memcpy(references + slot, pointer_to(at + stride->first_offset), count * sizeof(Reference));
         fill_holders(holders + slot, holder, count);
         slot += count;
         for (std::uint64_t line = 0; line < prefetch_bytes && next + line > at + prefetch_bytes; line += 64) {
@@ -130,16 +132,16 @@ class Walker {
         }
       } else {
         *shapes.number = static_cast<std::uint8_t>(length);
-        shapes.number += step->length_mask & 1;
-        std::memcpy(references + slot, pointer_to(at + step->first_offset),
-                    Step::stretch * sizeof(Reference));
-        fill_holders(holders + slot, holder, 2 * Step::stretch);
+        shapes.number += stride->length_mask & 1;
+        std::memcpy(references + slot, pointer_to(at + stride->first_offset),
+                    Stride::stretch * sizeof(Reference));
+        fill_holders(holders + slot, holder, 2 * Stride::stretch);
         slot += count;
-        std::memcpy(references + slot, pointer_to(at + step->second_offset),
-                    Step::stretch * sizeof(Reference));
-        slot += step->second_count;
+        std::memcpy(references + slot, pointer_to(at + stride->second_offset),
+                    Stride::stretch * sizeof(Reference));
+        slot += stride->second_count;
       }
-      shapes.put_code(step->code);
+      shapes.put_code(stride->code);
       is_start_[holder] = 0x80;
       at = next;
     }
@@ -148,23 +150,23 @@ class Walker {
     slot_count_ = slot;
   }
 
-  /// May write up to seven more.
+  /// Writes eight at a time, so up to seven more than `count`.
   static void fill_holders(std::uint16_t* holders, std::uint16_t holder, std::size_t count) {
     const __m128i eight = _mm_set1_epi16(static_cast<std::int16_t>(holder));
     for (std::size_t index = 0; index < count; index += 8)
       std::memcpy(holders + index, &eight, sizeof(eight));
   }
 
-  /// Any object, or dead space. False if there is neither.
+  /// The slow path, for one object or one stretch of dead space. False if the bytes are neither.
   bool walk_one() {
     if (at_ < piece_.marked_below && !is_marked(map_, encoding_, at_))
       return put_dead_space(next_marked() - at_);
     // A failed collection can leave the originals of copied objects in place.
-    if (const Address copy = forwardee(at_); copy != Address::null) {
+    if (const Address copy = forwardee(encoding_, at_); copy != Address::null) {
       return !piece_.guessed && encoding_.reserved.contains(copy) &&
              put_dead_space(worker_.reader.shape(copy).bytes);
     }
-    const std::uint64_t room = piece_.wall - at_;
+    const std::uint64_t room = piece_.limit - at_;
     if (room < Header::class_offset + word_bytes) return false;
     const Layout* layout = worker_.reader.layout(class_key(encoding_, at_), !piece_.guessed);
     if (layout == nullptr || layout->base_bytes > room) return false;
@@ -174,7 +176,7 @@ class Walker {
 
     const std::uint8_t code = worker_.shapes.code_of(layout->id);
     if (!has_tail(layout->shape))
-      worker_.steps.add(load<std::uint64_t>(at_ + Header::class_offset), *layout, code);
+      worker_.strides.add(load<std::uint64_t>(at_ + Header::class_offset), *layout, code);
     shapes_.put_code(code);
     if (layout->shape != Shape::instance) shapes_.put_length(length);
     const std::size_t first = slot_count_;
@@ -198,7 +200,7 @@ class Walker {
   }
 
   bool put_dead_space(std::uint64_t bytes) {
-    if (bytes > piece_.wall - at_) return false;
+    if (bytes > piece_.limit - at_) return false;
     shapes_.put_dead_space(bytes);
     dead_ += {1, bytes};
     at_ += bytes;
@@ -206,22 +208,22 @@ class Walker {
   }
 
   Address next_marked() const {
-    const Address limit = std::min(piece_.marked_below, piece_.wall);
+    const Address end = std::min(piece_.marked_below, piece_.limit);
     Address at = at_;
-    while (at < limit && !is_marked(map_, encoding_, at)) at += encoding_.alignment;
+    while (at < end && !is_marked(map_, encoding_, at)) at += encoding_.alignment;
     return at;
   }
 
   void encode_slots() {
-    const Position base = crew_.scale.position(window_);
+    const Position base = workers_.scale.position(window_);
     const std::span<Reference> slots(references(), slot_count_);
-    if (sizeof(Reference) == word_bytes || slot_code::far_bytes(crew_.scale.last()) == sizeof(Reference)) {
+    if (sizeof(Reference) == word_bytes || slot_code::far_bytes(workers_.scale.last()) == sizeof(Reference)) {
       to_positions(encoding_, slots);
       return worker_.slots.put(slots, worker_.holders.data(), base);
     }
     worker_.targets.clear();
     for (const Reference slot : slots)
-      worker_.targets.push_back(crew_.scale.position(widen(encoding_, slot)));
+      worker_.targets.push_back(workers_.scale.position(widen(encoding_, slot)));
     worker_.slots.put(worker_.targets, worker_.holders.data(), base);
   }
 
@@ -231,7 +233,7 @@ class Walker {
       const __m128i sixteen = _mm_load_si128(reinterpret_cast<const __m128i*>(is_start_.data()) + part);
       bits[part / 4] |= static_cast<std::uint64_t>(_mm_movemask_epi8(sixteen)) << part % 4 * 16;
     }
-    crew_.starts.merge(first_cell, bits.data(), cells);
+    workers_.starts.merge(first_cell, bits.data(), cells);
   }
 
   bool give_up() const {
@@ -241,7 +243,7 @@ class Walker {
 
   const Piece piece_;
   const HeapMap& map_;
-  Crew& crew_;
+  CaptureWorkers& workers_;
   Worker& worker_;
   const Encoding encoding_;
   WalkedRun run_;
@@ -253,48 +255,46 @@ class Walker {
   alignas(16) std::array<std::uint8_t, window_bytes / word_bytes> is_start_{};  ///< In each byte's top bit.
 };
 
-template <std::uint32_t ClassOffset, std::uint64_t TagMask, std::uint32_t LengthOffset>
-struct HeaderForm {
+template <std::uint32_t ClassOffset, std::uint32_t LengthOffset>
+struct HeaderOffsets {
   static constexpr std::uint32_t class_offset = ClassOffset;
-  static constexpr std::uint64_t tag_mask = TagMask;
   static constexpr std::uint32_t length_offset = LengthOffset;
 
   static bool fits(const Encoding& encoding) {
-    return encoding.class_offset == class_offset && encoding.length_offset == length_offset &&
-           encoding.class_mask << encoding.class_shift == tag_mask;
+    return encoding.class_offset == class_offset && encoding.length_offset == length_offset;
   }
 };
 
 template <typename Header, typename... Others>
-std::optional<std::vector<WalkedRun>> walk_as(const Piece& piece, const HeapMap& map, Crew& crew,
+std::optional<std::vector<WalkedRun>> walk_as(const Piece& piece, const HeapMap& map, CaptureWorkers& workers,
                                               Worker& worker) {
   const Encoding& encoding = worker.reader.encoding();
   if (Header::fits(encoding)) {
-    return encoding.reference_bytes == 4 ? Walker<std::uint32_t, Header>(piece, map, crew, worker).walk()
-                                         : Walker<std::uint64_t, Header>(piece, map, crew, worker).walk();
+    return encoding.reference_bytes == 4 ? Walker<std::uint32_t, Header>(piece, map, workers, worker).walk()
+                                         : Walker<std::uint64_t, Header>(piece, map, workers, worker).walk();
   }
-  if constexpr (sizeof...(Others) > 0) return walk_as<Others...>(piece, map, crew, worker);
+  if constexpr (sizeof...(Others) > 0) return walk_as<Others...>(piece, map, workers, worker);
   throw std::runtime_error("the objects' headers have an unknown form");
 }
 
 }  // namespace
 
-std::optional<std::vector<WalkedRun>> walk(const Piece& piece, const HeapMap& map, Crew& crew,
+std::optional<std::vector<WalkedRun>> walk(const Piece& piece, const HeapMap& map, CaptureWorkers& workers,
                                            Worker& worker) {
-  using Narrow = HeaderForm<8, 0xffffffff, 12>;
-  using Wide = HeaderForm<8, ~std::uint64_t{0}, 16>;
-  using Compact = HeaderForm<0, ~std::uint64_t{0} << 42, 8>;
-  return walk_as<Narrow, Wide, Compact>(piece, map, crew, worker);
+  // Headers of 8, 12 and 16 bytes, with the class in their last word and an array's length after them.
+  return walk_as<HeaderOffsets<0, 8>, HeaderOffsets<8, 12>, HeaderOffsets<8, 16>>(piece, map, workers,
+                                                                                  worker);
 }
 
-Address guess_start(Range range, Address wall, ObjectReader& reader) {
+Address guess_start(Range range, Address limit, ObjectReader& reader) {
   constexpr int objects_in_a_row = 4;
-  for (Address candidate = range.begin; candidate < range.end; candidate += reader.encoding().alignment) {
+  const Encoding& encoding = reader.encoding();
+  for (Address candidate = range.begin; candidate < range.end; candidate += encoding.alignment) {
     Address at = candidate;
     int found = 0;
-    // Most objects are neither locked nor forwarded, and then their first word ends in these bits.
-    while (found < objects_in_a_row && at < wall && (load<std::uint64_t>(at) & 7) == 1) {
-      const std::uint64_t bytes = plausible_bytes(at, wall, reader);
+    while (found < objects_in_a_row && at < limit &&
+           (load<std::uint64_t>(at) & encoding.usual_mask) == encoding.usual_bits) {
+      const std::uint64_t bytes = plausible_bytes(at, limit, reader);
       if (bytes == 0) break;
       at += bytes;
       ++found;

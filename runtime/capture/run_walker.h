@@ -4,15 +4,15 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/capture/crew.h"
+#include "runtime/capture/capture_workers.h"
 #include "tracing/format/messages.h"
 
 namespace heapreel {
 
-/// The objects that begin in `starts`. The last may reach beyond it, but not beyond `wall`.
+/// The objects that begin in `starts`. The last may reach beyond it, but not beyond `limit`.
 struct Piece {
   Range starts;
-  Address wall{};
+  Address limit{};
   Address marked_below{};
   bool guessed = false;  ///< `starts.begin` may not be an object's start.
   bool restated = false;
@@ -27,14 +27,14 @@ struct WalkedRun {
   std::vector<Range> slotless;      ///< Large stretches without references.
 };
 
-/// Makes several runs of a piece that is long or has many classes, and adds the objects to `crew.starts`.
+/// Makes several runs of a piece that is long or has many classes, and adds the objects to `workers.starts`.
 /// Where the bytes are no objects, returns nothing for a guessed piece, having followed no pointer, and
 /// throws for any other.
-std::optional<std::vector<WalkedRun>> walk(const Piece& piece, const HeapMap& map, Crew& crew,
+std::optional<std::vector<WalkedRun>> walk(const Piece& piece, const HeapMap& map, CaptureWorkers& workers,
                                            Worker& worker);
 
-/// The first address in `range` that looks like an object's start, or null. Reads nothing beyond `wall`.
-Address guess_start(Range range, Address wall, ObjectReader& reader);
+/// The first address in `range` that looks like an object's start, or null. Reads nothing beyond `limit`.
+Address guess_start(Range range, Address limit, ObjectReader& reader);
 
 inline bool is_marked(const HeapMap& map, const Encoding& encoding, Address object) {
   const std::uint64_t bit = (object - encoding.reserved.begin) >> std::countr_zero(encoding.alignment);

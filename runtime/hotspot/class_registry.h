@@ -34,7 +34,7 @@ class ClassRegistry {
     std::uint32_t offset;
   };
   struct Known {
-    // An unloaded class's address is used again; these tell.
+    // The JVM reuses an unloaded class's address. These three tell whether it is still the same class.
     Address name{};
     Address loader_data{};
     std::int32_t layout_helper = 0;

@@ -7,8 +7,8 @@
 
 namespace heapreel::hotspot {
 
-/// What the JVM's counters say about a stop.
-struct Stop {
+/// What the JVM's counters say about a pause.
+struct PauseResult {
   bool collected = false;  ///< It copied or compacted: it is no remark, no cleanup, and was not skipped.
   bool full = false;
 };
@@ -19,10 +19,10 @@ class Collector {
 
   /// What is in use outside the young generation. May be called while the program runs.
   virtual RangeSet tenured() const = 0;
-  /// The maps leave out threads' allocation buffers and the ends of humongous objects' regions.
+  /// The maps' `unused` lacks the free parts of TLABs and of humongous regions: the caller adds those.
   virtual HeapMap begin() = 0;
   /// Sets the kind, `evacuation_failed` and `committed_bytes` of the outcome's info.
-  virtual Outcome end(const Stop& stop) = 0;
+  virtual Outcome end(const PauseResult& pause) = 0;
 };
 
 /// Serial or Parallel.

@@ -43,21 +43,21 @@ class G1 final : public Collector {
     return map_of(earlier_);
   }
 
-  Outcome end(const Stop& stop) override {
+  Outcome end(const PauseResult& pause) override {
     const std::vector<G1Region> now = regions();
     Outcome outcome{map_of(now)};
     outcome.info.committed_bytes = committed_bytes();
-    outcome.compacted = stop.full;
-    outcome.marked = !stop.collected;
-    outcome.info.kind = stop.full ? GcKind::full : stop.collected ? GcKind::young : GcKind::other;
-    if (!stop.collected) return outcome;
+    outcome.compacted = pause.full;
+    outcome.marked = !pause.collected;
+    outcome.info.kind = pause.full ? GcKind::full : pause.collected ? GcKind::young : GcKind::other;
+    if (!pause.collected) return outcome;
 
     std::vector<Range> evacuated;
     std::vector<Range> unmoved;
     for (std::size_t index = 0; index < now.size(); ++index) {
       const G1Region& was = earlier_[index];
       const G1Region& is = now[index];
-      if (stop.full) {
+      if (pause.full) {
         if (was.space.kind == SpaceKind::archive) unmoved.push_back(was.space.used());
         continue;
       }
@@ -73,7 +73,7 @@ class G1 final : public Collector {
     outcome.evacuated = RangeSet(std::move(evacuated));
     outcome.unmoved = RangeSet(std::move(unmoved));
     outcome.moves_complete = outcome.unmoved.empty();
-    outcome.info.evacuation_failed = !stop.full && !outcome.moves_complete;
+    outcome.info.evacuation_failed = !pause.full && !outcome.moves_complete;
     return outcome;
   }
 

@@ -9,7 +9,8 @@ constexpr std::uint64_t cause_offset = 8;
 }  // namespace
 
 GcCounters::GcCounters(const Jvm& jvm, const std::function<void()>& pass_safepoint) : jvm_(jvm) {
-  // The causes are numbered differently in each release, so see which one stands between collections.
+  // Each release numbers the causes differently. To learn the number of "no collection", read the cause while
+  // none is under way.
   Reading reading;
   do {
     reading = read();
@@ -45,7 +46,7 @@ GcCounters::Reading GcCounters::read() const {
   return reading;
 }
 
-Stop GcCounters::stop_since(const Reading& start) const {
+PauseResult GcCounters::pause_since(const Reading& start) const {
   const Reading now = read();
   const bool full = now.full_collections != start.full_collections;
   // G1 counts one of its marking pauses as a collection too, but gives it no cause.
@@ -55,8 +56,8 @@ Stop GcCounters::stop_since(const Reading& start) const {
 }
 
 void GcCounters::describe(const Reading& start, CollectionInfo& info) const {
-  // Without the counters, a stop that could have scavenged first is taken to have.
-  const bool may_do_both = jvm_.collector != CollectorName::g1 && jvm_.release.allocates_in_bracket;
+  // Without the counters, assume that a full pause began with a young collection wherever it can.
+  const bool may_do_both = jvm_.collector != CollectorName::g1 && jvm_.release.allocates_before_finish;
   info.scavenged = info.kind == GcKind::full
                        ? may_do_both && (!start.scavenges || start.scavenges != read().scavenges)
                        : info.kind != GcKind::other;

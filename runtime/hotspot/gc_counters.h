@@ -23,8 +23,8 @@ class GcCounters {
   GcCounters(const Jvm& jvm, const std::function<void()>& pass_safepoint);
 
   Reading read() const;
-  // For the end of a stop that began at `start`.
-  Stop stop_since(const Reading& start) const;
+  // For the end of a pause that began at `start`.
+  PauseResult pause_since(const Reading& start) const;
   /// Sets the cause, `scavenged` and the tenuring threshold.
   void describe(const Reading& start, CollectionInfo& info) const;
 

@@ -69,18 +69,18 @@ class Generational final : public Collector {
   RangeSet tenured() const override { return RangeSet({space(places_.old, SpaceKind::old).used()}); }
 
   HeapMap begin() override {
-    if (jvm_.release.allocates_in_bracket) request_.find();
+    if (jvm_.release.allocates_before_finish) request_.find();
     earlier_ = map();
     return earlier_;
   }
 
-  Outcome end(const Stop& stop) override {
+  Outcome end(const PauseResult& pause) override {
     Outcome outcome{map()};
     outcome.map.unused = RangeSet({request_.granted(outcome.map.regions)});
     const Range young_memory{load(places_.young_low), load(places_.young_high)};
     outcome.info.committed_bytes = young_memory.bytes() + (load(places_.old_high) - load(places_.old_low));
-    outcome.info.kind = stop.full ? GcKind::full : stop.collected ? GcKind::young : GcKind::other;
-    outcome.compacted = stop.full;
+    outcome.info.kind = pause.full ? GcKind::full : pause.collected ? GcKind::young : GcKind::other;
+    outcome.compacted = pause.full;
     if (outcome.info.kind != GcKind::young) return outcome;
 
     std::vector<Range> young;
@@ -94,9 +94,9 @@ class Generational final : public Collector {
                   space(places_.from, SpaceKind::survivor).used()}) -
         outcome.map.unused;
     if (!(left & collected).empty()) {
-      // These releases go on to a full collection if promotion fails, so this can only be a request that was
-      // missed.
-      check_layout(!jvm_.release.allocates_in_bracket, "the allocation that caused a collection");
+      // Objects are left behind, so promotion failed. JDK 17 and 21 would have gone on to a full collection:
+      // there, it can only be a block that PendingRequest failed to find.
+      check_layout(!jvm_.release.allocates_before_finish, "the allocation that caused a collection");
       outcome.unmoved = collected;
       outcome.moves_complete = false;
       outcome.info.evacuation_failed = true;

@@ -32,8 +32,8 @@ constexpr std::uint64_t chunk_next = chunk_size + word_bytes;
 
 }  // namespace
 
-// Only the two JNI storages are exported. The table of all is the one stretch of the library's data in which
-// storages follow one another.
+// The JVM exports only its two JNI OopStorages. To find the array of all of them, search the library's data
+// for a pointer to a JNI one whose neighbours point to storages too.
 GlobalRoots::GlobalRoots(const Jvm& jvm) : jvm_(jvm) {
   const Address known = jvm.vm.value("JNIHandles::_global_handles");
   const Range data = jvm.vm.data();

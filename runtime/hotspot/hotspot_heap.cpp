@@ -29,7 +29,7 @@ Opening HotSpotHeap::begin_collection() {
 }
 
 Outcome HotSpotHeap::end_collection() {
-  Outcome outcome = collector_->end(counters_.stop_since(counted_));
+  Outcome outcome = collector_->end(counters_.pause_since(counted_));
   if (outcome.compacted || outcome.marked) classes_.refresh();
   add_unused(outcome.map);
   counters_.describe(counted_, outcome.info);

@@ -5,7 +5,7 @@
 namespace heapreel::hotspot {
 
 JavaThreads::JavaThreads(const Jvm& jvm) : jvm_(jvm) {
-  // A buffer keeps room at its end for prefetching, and for a filler if the smallest gap could not hold one.
+  // A TLAB keeps room at its end for prefetching, and for a filler if the smallest gap could not hold one.
   const std::uint64_t smallest_filler = jvm.encoding.class_offset + word_bytes;
   const std::uint64_t for_filler = smallest_filler > jvm.encoding.alignment ? smallest_filler : 0;
   const std::uint64_t for_prefetch =
@@ -13,7 +13,7 @@ JavaThreads::JavaThreads(const Jvm& jvm) : jvm_(jvm) {
   buffer_reserve_ = align_up(std::max(for_filler, for_prefetch), jvm.encoding.alignment);
   check_layout(
       vm_["ThreadLocalAllocBuffer::_desired_size"] == vm_["ThreadLocalAllocBuffer::_end"] + 2 * word_bytes,
-      "a thread's allocation buffer");
+      "a thread's TLAB");
 }
 
 std::vector<Address> JavaThreads::list() const {
@@ -39,8 +39,7 @@ std::vector<Range> JavaThreads::unused_buffers() const {
     const Address top = load(thread + buffer_top_);
     if (top == Address::null) continue;
     unused.push_back({top, load(thread + buffer_end_) + buffer_reserve_});
-    check_layout(jvm_.encoding.reserved.contains(top) && top <= unused.back().end,
-                 "a thread's allocation buffer");
+    check_layout(jvm_.encoding.reserved.contains(top) && top <= unused.back().end, "a thread's TLAB");
   }
   return unused;
 }

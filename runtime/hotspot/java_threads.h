@@ -15,7 +15,7 @@ class JavaThreads {
   Range stack(Address thread) const;
   /// The part of the stack that Java frames are in; empty if there are none.
   Range frames(Address thread) const;
-  /// The parts of the threads' allocation buffers that hold no objects yet.
+  /// The parts of the threads' TLABs that hold no objects yet.
   std::vector<Range> unused_buffers() const;
 
  private:

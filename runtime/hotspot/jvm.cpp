@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "runtime/capture/object_reader.h"
+#include "runtime/hotspot/object_header.h"
 #include "tracing/format/messages.h"
 
 namespace heapreel::hotspot {
@@ -84,19 +85,15 @@ Jvm::Jvm(const void* inside)
         vm.value<std::uint32_t>("CompressedOops::_narrow_oop._shift|CompressedOops::_shift");
   }
   if (vm.is_on("UseCompressedClassPointers")) {
-    encoding.class_mask = 0xffffffff;
-    encoding.length_offset = 12;
     klass_base = vm.value<std::uint64_t>(
         "CompressedKlassPointers::_narrow_klass._base|CompressedKlassPointers::_base");
     klass_shift = vm.value<std::uint32_t>(
         "CompressedKlassPointers::_narrow_klass._shift|CompressedKlassPointers::_shift");
   }
   encoding.class_spacing_shift = klass_shift < 8 ? 8 - klass_shift : 0;
-  if (vm.is_on("UseCompactObjectHeaders")) {
-    encoding.class_offset = 0;
-    encoding.class_shift = 42;
-    encoding.length_offset = 8;
-  }
+  set_header_layout(encoding, vm.is_on("UseCompactObjectHeaders")      ? ClassPointer::in_mark_word
+                              : vm.is_on("UseCompressedClassPointers") ? ClassPointer::compressed
+                                                                       : ClassPointer::wide);
 }
 
 Address Jvm::klass_of(Address object) const { return klass_of_key(class_key(encoding, object)); }

@@ -10,7 +10,7 @@ namespace heapreel::hotspot {
 struct Release {
   std::uint32_t major;
   /// Serial and Parallel satisfy the allocation that failed before they report the collection's end.
-  bool allocates_in_bracket;
+  bool allocates_before_finish;
   /// Fillers have classes of their own. Otherwise they are `int[]` and `Object`.
   bool has_filler_classes;
   /// G1 marks into one bitmap while it reads another.

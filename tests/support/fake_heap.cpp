@@ -30,8 +30,13 @@ FakeHeap::FakeHeap(NameRegistry& names, std::uint32_t seed)
                .reference_bytes = seed % 2 == 0 ? 4U : 8U,
                .reference_base = raw(begin) - 4096,
                .reference_shift = 3,
+               .class_offset = 8,
                .class_mask = 0xffffffff,
-               .length_offset = 12};
+               .length_offset = 12,
+               .forwarding_bits = 3,
+               .usual_mask = 7,
+               .usual_bits = 1,
+               .filler_word = 1};
   for (std::uint32_t field = 0; field < 40; ++field)
     field_offsets_.push_back(header_bytes + field * encoding_.reference_bytes);
   for (const std::uint32_t fields : {0, 1, 1, 2, 3, 5, 9, 37}) add_class(names, Shape::instance, fields, 0);

@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 
 /// The types that formatted source defines in named namespaces, each after its innermost namespace.
 std::vector<std::string> types_in(std::istream& source) {
-  static const std::regex definition(R"((?:struct|class|enum class) (\w+)(?: final)? [:{].*)");
+  static const std::regex definition(
+      R"((?:struct|class|union|enum class) (?:alignas\(.*?\) |\[\[.*?\]\] )*(\w+)(?: final)? [:{].*)");
   std::vector<std::string> types;
   std::vector<std::string> namespaces{"{"};
   for (std::string line; std::getline(source, line);) {
@@ -38,6 +39,12 @@ TEST(TypeNames, AreReadOutsideAnonymousNamespaces) {
       "class One final : public Base {\n  struct Inner {};\n};\nenum class Two { x };\n}  // namespace "
       "a::b\n");
   EXPECT_EQ(types_in(source), (std::vector<std::string>{"a::b::One", "a::b::Two"}));
+}
+
+TEST(TypeNames, AreReadAfterAttributes) {
+  std::istringstream source(
+      "namespace a {\nstruct alignas(sizeof(long)) One {};\nclass [[nodiscard]] Two {};\n");
+  EXPECT_EQ(types_in(source), (std::vector<std::string>{"a::One", "a::Two"}));
 }
 
 TEST(TypeNames, AreDefinedOnce) {

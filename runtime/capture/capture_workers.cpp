@@ -1,4 +1,4 @@
-#include "runtime/capture/crew.h"
+#include "runtime/capture/capture_workers.h"
 
 #include <algorithm>
 
@@ -9,8 +9,8 @@ constexpr std::size_t slots_per_patch_chunk = 1U << 18;
 
 }  // namespace
 
-Crew::Crew(HeapView& view, BackgroundWriter& writer, unsigned threads, std::uint64_t task_bytes,
-           Shortcuts use)
+CaptureWorkers::CaptureWorkers(HeapView& view, BackgroundWriter& writer, unsigned threads,
+                               std::uint64_t task_bytes, Shortcuts use)
     : heap(view),
       output(writer),
       scale(view.encoding().reserved),
@@ -18,32 +18,32 @@ Crew::Crew(HeapView& view, BackgroundWriter& writer, unsigned threads, std::uint
       starts(view.encoding().reserved),
       task_bytes_(task_bytes),
       pool_(threads) {
-  for (unsigned worker = 0; worker < threads; ++worker) workers_.emplace_back(view, scale);
+  for (unsigned worker = 0; worker < threads; ++worker) per_thread_.emplace_back(view, scale);
 }
 
-void Crew::begin_checkpoint(Side side) {
+void CaptureWorkers::begin_checkpoint(Side side) {
   side_ = side;
   if (side == Side::before) next_part_ = 0;
-  for (Worker& worker : workers_) {
+  for (Worker& worker : per_thread_) {
     worker.reader.refresh();
     worker.patched_targets.clear();
   }
 }
 
-std::optional<std::vector<Position>> Crew::patched_targets() const {
+std::optional<std::vector<Position>> CaptureWorkers::patched_targets() const {
   std::vector<Position> all;
-  for (const Worker& worker : workers_) {
+  for (const Worker& worker : per_thread_) {
     if (worker.patched_targets.size() >= max_patched_targets) return std::nullopt;
     all.insert(all.end(), worker.patched_targets.begin(), worker.patched_targets.end());
   }
   return all;
 }
 
-void Crew::run(std::size_t count, const std::function<void(std::size_t, Worker&)>& task) {
-  pool_.run(count, [&](std::size_t index, unsigned worker) { task(index, workers_[worker]); });
+void CaptureWorkers::run(std::size_t count, const std::function<void(std::size_t, Worker&)>& task) {
+  pool_.run(count, [&](std::size_t index, unsigned worker) { task(index, per_thread_[worker]); });
 }
 
-void Crew::run(const RangeSet& ranges, const std::function<void(Range, Worker&)>& task) {
+void CaptureWorkers::run(const RangeSet& ranges, const std::function<void(Range, Worker&)>& task) {
   const Address origin = heap.encoding().reserved.begin;
   std::vector<Range> parts;
   for (const Range range : ranges) {
@@ -55,13 +55,13 @@ void Crew::run(const RangeSet& ranges, const std::function<void(Range, Worker&)>
   run(parts.size(), [&](std::size_t index, Worker& worker) { task(parts[index], worker); });
 }
 
-void Crew::spill_patches(Worker& worker, ChunkKind kind, Side side) {
+void CaptureWorkers::spill_patches(Worker& worker, ChunkKind kind, Side side) {
   if (worker.patches.size() >= slots_per_patch_chunk)
     output.add(worker.patches.take_chunk({kind, side, new_part()}));
 }
 
-void Crew::flush_patches(ChunkKind kind, Side side) {
-  for (Worker& worker : workers_) {
+void CaptureWorkers::flush_patches(ChunkKind kind, Side side) {
+  for (Worker& worker : per_thread_) {
     if (worker.patches.size() > 0) output.add(worker.patches.take_chunk({kind, side, new_part()}));
   }
 }

@@ -1,6 +1,6 @@
-// For the classes of the run that is being walked: how to step over an object and copy its references without
-// a branch. A lookup is on the path from one object to the next, so it is one rotation, one mask and one
-// load.
+// For each class of the run that is being walked, its *stride*: how to step over an object and copy its
+// references without a branch. The walk cannot reach the next object before this lookup is done, so it takes
+// only one rotation, one mask and one load.
 #pragma once
 
 #include <bit>
@@ -11,7 +11,7 @@
 
 namespace heapreel {
 
-struct alignas(32) Step {
+struct alignas(32) Stride {
   /// References are copied in two stretches of up to this many, whatever their number.
   static constexpr std::uint32_t stretch = 8;
   /// The most that such a copy reads from an object's start on.
@@ -29,23 +29,23 @@ struct alignas(32) Step {
   std::uint8_t second_count;
 };
 
-class StepTable {
+class StrideTable {
  public:
-  explicit StepTable(const Encoding& encoding);
+  explicit StrideTable(const Encoding& encoding);
 
   /// Small enough to live in registers.
   struct Lookup {
-    const Step* steps;
+    const Stride* strides;
     std::uint64_t tag_mask;
     int rotation;
 
     /// The caller compares the tag.
-    const Step& at(std::uint64_t class_word) const {
-      const std::uint64_t offset = std::rotr(class_word, rotation) & ((size - 1) * sizeof(Step));
-      return *reinterpret_cast<const Step*>(reinterpret_cast<const char*>(steps) + offset);
+    const Stride& at(std::uint64_t class_word) const {
+      const std::uint64_t offset = std::rotr(class_word, rotation) & ((size - 1) * sizeof(Stride));
+      return *reinterpret_cast<const Stride*>(reinterpret_cast<const char*>(strides) + offset);
     }
     /// Where a class goes whose own place is taken.
-    const Step& second(const Step& first) const { return steps[(&first - steps) ^ 1]; }
+    const Stride& second(const Stride& first) const { return strides[(&first - strides) ^ 1]; }
   };
 
   const Lookup& lookup() const { return lookup_; }
@@ -59,7 +59,7 @@ class StepTable {
   void empty(std::size_t index);
 
   const Encoding encoding_;
-  std::vector<Step> steps_{size};
+  std::vector<Stride> strides_{size};
   Lookup lookup_;
   std::vector<std::size_t> used_;
 };

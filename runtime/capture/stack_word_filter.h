@@ -1,5 +1,5 @@
-// Decides about possible roots by what the collector did to them. A real root points to the same object after
-// a collection as before it; a stale stack word is left alone while its object moves or dies.
+// Tells real stack roots from stale words by what the collector did to them. A real root points to the same
+// object after a collection as before it; a stale stack word is left alone while its object moves or dies.
 #pragma once
 
 #include <vector>
@@ -8,15 +8,15 @@
 
 namespace heapreel {
 
-class RootSettler {
+class StackWordFilter {
  public:
   /// Call before the collection.
-  RootSettler(RootSet before, ObjectReader& reader);
+  StackWordFilter(RootSet before, ObjectReader& reader);
 
   /// Call after it. Takes the words that proved stale out of both sets, and marks those that followed a
   /// forwarding word as certain. `dropped` is what the collection emptied or rearranged. Returns the earlier
   /// set.
-  RootSet settle(RootSet& after, const RangeSet& evacuated, const RangeSet& dropped, ObjectReader& reader);
+  RootSet filter(RootSet& after, const RangeSet& evacuated, const RangeSet& dropped, ObjectReader& reader);
 
  private:
   struct Fingerprint {

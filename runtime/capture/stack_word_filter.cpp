@@ -1,22 +1,22 @@
-#include "runtime/capture/root_settler.h"
+#include "runtime/capture/stack_word_filter.h"
 
 #include <algorithm>
 
 namespace heapreel {
 
-RootSettler::Fingerprint RootSettler::fingerprint(Address object, ObjectReader& reader) {
+StackWordFilter::Fingerprint StackWordFilter::fingerprint(Address object, ObjectReader& reader) {
   const ObjectShape shape = reader.shape(object);
   return {shape.layout.id, shape.length};
 }
 
-RootSettler::RootSettler(RootSet before, ObjectReader& reader) : before_(std::move(before)) {
+StackWordFilter::StackWordFilter(RootSet before, ObjectReader& reader) : before_(std::move(before)) {
   for (const RootEvent& root : before_.roots) {
     if (!root.certain) fingerprints_.push_back(fingerprint(root.target, reader));
   }
 }
 
-RootSet RootSettler::settle(RootSet& after, const RangeSet& evacuated, const RangeSet& dropped,
-                            ObjectReader& reader) {
+RootSet StackWordFilter::filter(RootSet& after, const RangeSet& evacuated, const RangeSet& dropped,
+                                ObjectReader& reader) {
   const auto place = [](const RootEvent& root) { return std::pair(root.slot, root.thread); };
   std::vector<RootEvent> candidates;
   std::ranges::remove_copy_if(after.roots, std::back_inserter(candidates), &RootEvent::certain);
@@ -31,7 +31,7 @@ RootSet RootSettler::settle(RootSet& after, const RangeSet& evacuated, const Ran
     bool holds = found != candidates.end() && place(*found) == place(root) &&
                  fingerprint(found->target, reader) == wanted;
     if (holds && evacuated.contains(root.target)) {
-      holds = root.certain = forwardee(root.target) == found->target;
+      holds = root.certain = forwardee(reader.encoding(), root.target) == found->target;
     } else if (holds && !dropped.contains(root.target)) {
       holds = found->target == root.target;
     }

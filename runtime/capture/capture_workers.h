@@ -1,4 +1,4 @@
-// What the steps of a checkpoint share: the threads, each one's tools, the object starts, and the output.
+// What the steps of a checkpoint share: the threads, each one's buffers, the object starts, and the output.
 #pragma once
 
 #include <atomic>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "runtime/capture/object_reader.h"
-#include "runtime/capture/step_table.h"
+#include "runtime/capture/stride_table.h"
 #include "runtime/capture/worker_pool.h"
 #include "tracing/format/patch_codec.h"
 #include "tracing/format/shape_codec.h"
@@ -16,13 +16,13 @@
 
 namespace heapreel {
 
-/// One thread's tools. Their buffers are kept from pause to pause.
+/// One thread's readers and encoders. Their buffers are kept from pause to pause.
 struct Worker {
   Worker(HeapView& heap, const PositionScale& scale)
-      : reader(heap), steps(heap.encoding()), slots(scale.last()), patches(scale) {}
+      : reader(heap), strides(heap.encoding()), slots(scale.last()), patches(scale) {}
 
   ObjectReader reader;
-  StepTable steps;
+  StrideTable strides;
   ShapeEncoder shapes;
   SlotEncoder slots;
   PatchEncoder patches;
@@ -34,14 +34,15 @@ struct Worker {
   std::vector<Position> patched_targets;
 };
 
-/// Whether to follow references to find moves, and to ask the kernel for written pages. The trace is the
-/// same.
+/// When to use the two shortcuts: following references to find moves, and asking the kernel which pages were
+/// written. The trace holds the same heap either way.
 enum class Shortcuts : std::uint8_t { never, where_quicker, always };
 
-class Crew {
+class CaptureWorkers {
  public:
   /// `task_bytes` is how much of the heap a thread takes at a time: a multiple of 512.
-  Crew(HeapView& view, BackgroundWriter& writer, unsigned threads, std::uint64_t task_bytes, Shortcuts use);
+  CaptureWorkers(HeapView& view, BackgroundWriter& writer, unsigned threads, std::uint64_t task_bytes,
+                 Shortcuts use);
 
   HeapView& heap;
   BackgroundWriter& output;
@@ -50,9 +51,9 @@ class Crew {
   ObjectStarts starts;
 
   std::uint64_t task_bytes() const { return task_bytes_; }
-  std::size_t threads() const { return workers_.size(); }
-  /// The calling thread's tools, for use outside `run`.
-  Worker& leader() { return workers_.front(); }
+  std::size_t threads() const { return per_thread_.size(); }
+  /// The calling thread's Worker, for use outside `run`.
+  Worker& calling_worker() { return per_thread_.front(); }
 
   void begin_checkpoint(Side side);
   Side side() const { return side_; }
@@ -74,7 +75,7 @@ class Crew {
 
  private:
   std::uint64_t task_bytes_;
-  std::deque<Worker> workers_;
+  std::deque<Worker> per_thread_;
   WorkerPool pool_;
   Side side_ = Side::before;
   std::atomic<std::uint32_t> next_part_ = 0;
