@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "tracing/format/errors.h"
+#include "tracing/format/intervals.h"
 
 namespace heapreel {
 
@@ -15,6 +16,9 @@ std::vector<Parameter> recording_parameters(const std::vector<Parameter>& more) 
       {"--pointers", "all|live",
        "'live' leaves out the references of objects that die in their first collection"},
       {"--sites", "off|sampled|all", "Which allocations get a stack and a thread; sampled by default"},
+      {"--sample-interval", "SIZE", "The mean distance between two sampled allocations; 256k by default"},
+      {"--observe-every", "TIME",
+       "Also read the heap this often without collecting it; 'auto' widens with the run"},
       {"--max-pause", "TIME", "End the recording if it adds more than this to a pause, such as 200ms"}};
   all.insert(all.end(), more.begin(), more.end());
   return all;
@@ -25,6 +29,15 @@ AgentSettings settings_from(const Arguments& arguments) {
   if (arguments.choice("--pointers", {"all", "live"}) == "live") settings.pointers = PointerMode::live;
   const std::string sites = arguments.choice("--sites", {"sampled", "off", "all"});
   if (sites != "sampled") settings.sites = sites == "off" ? SiteMode::off : SiteMode::all;
+  if (arguments.has("--sample-interval")) {
+    if (settings.sites != SiteMode::sampled)
+      throw UsageError("--sample-interval goes only with --sites sampled");
+    settings.sample_interval = parse_sample_interval(arguments.text("--sample-interval"));
+  }
+  if (arguments.has("--observe-every")) {
+    const auto interval = parse_observation_interval(arguments.text("--observe-every"));
+    settings.observe_every = interval ? fmt::format("{}ns", interval->count()) : "auto";
+  }
   settings.max_size = arguments.size("--max-size");
   settings.max_pause = arguments.time("--max-pause");
   settings.final_gc = !arguments.has("--no-final-gc");

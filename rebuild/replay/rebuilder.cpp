@@ -76,14 +76,31 @@ void Rebuilder::add_runs(BlockList::Blocks blocks) {
     added_.push_back(blocks.back().get());
   }
   heap_ = BlockList(std::move(blocks));
+  reserve_ids();
+}
+
+// In a folder of segments every run has its own range of ids, whether or not its objects need new ones. So an
+// id stands for one address at one checkpoint, however many earlier segments have been dropped.
+void Rebuilder::reserve_ids() {
+  const std::uint64_t first_id = raw(source_.stored(next_.collection).header.first_id);
+  if (first_id == 0) return;
+  if (next_.side == Side::before) {
+    require_format(next_id_ <= first_id && first_id < max_id, "the ids do not ascend");
+    next_id_ = first_id;
+  }
+  for (Block* block : added_) take_ids(*block);
 }
 
 // A block takes one id for each of its words, so that a new object's id follows from its address alone.
-void Rebuilder::give_ids(Block& block, Arrival arrival) {
+void Rebuilder::take_ids(Block& block) {
   block.first_id = ObjectId{next_id_};
-  origins_.begin(block.first_id, {next_.collection, arrival});
   next_id_ += block.end() - block.first;
   require_format(next_id_ < max_id, "the run allocated more than 64 PiB");
+}
+
+void Rebuilder::give_ids(Block& block, Arrival arrival) {
+  if (block.first_id == ObjectId::none) take_ids(block);
+  origins_.begin(block.first_id, {next_.collection, arrival});
 }
 
 void Rebuilder::enter_before(const CollectionHeader& header) {

@@ -59,6 +59,8 @@ class Rebuilder {
   void enter_before(const CollectionHeader& header);
   void enter_after(const CollectionHeader& header);
   void add_runs(BlockList::Blocks blocks);
+  void reserve_ids();
+  void take_ids(Block& block);
   void give_ids(Block& block, Arrival arrival);
   void carry_ids_by_address(const BlockList& previous);
   void note_restated_overwrites(const BlockList& previous);

@@ -19,6 +19,21 @@ bool format_1_ends_at_exit(const TraceReader& reader) {
          std::ranges::count(reader.catalog()->threads, "heapreel", &ThreadInfo::name) == 0;
 }
 
+/// A JVM that is set to exit on its first OutOfMemoryError does so before it tells an agent. What is left is
+/// a trace that is cut short just after the full collection that failed to make room.
+std::optional<OutOfMemory> unreported_out_of_memory(const TraceReader& reader) {
+  if (!reader.run().exits_on_out_of_memory || reader.end() || !reader.damage().empty() ||
+      reader.collections().empty())
+    return {};
+  const CollectionInfo& last = reader.collections().back().header.info;
+  const bool for_heap =
+      last.cause_kind == GcCause::allocation || last.cause_kind == GcCause::humongous_allocation;
+  if (last.kind != GcKind::full || !(for_heap || last.cause_kind == GcCause::metaspace)) return {};
+  return OutOfMemory{for_heap ? Resource::heap : Resource::metaspace,
+                     last.start_ns + last.pause_ns + last.recorder_ns,
+                     for_heap ? "Java heap space" : "Metaspace", true};
+}
+
 }  // namespace
 
 Recording::Recording(const std::filesystem::path& path) : Recording(std::make_shared<TraceReader>(path)) {}
@@ -31,6 +46,8 @@ Recording::Recording(std::shared_ptr<const TraceReader> reader)
     collections_.push_back(stored.header.info);
     cost_.add(stored.header.info);
   }
+  if (const std::optional<OutOfMemory> error = unreported_out_of_memory(*reader_))
+    out_of_memory_.push_back(*error);
   if (format_version() == 1 && !collections_.empty())
     collections_.back().at_exit = format_1_ends_at_exit(*reader_);
 }

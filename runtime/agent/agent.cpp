@@ -4,16 +4,20 @@
 
 #include <algorithm>
 
+#include "runtime/agent/safepoint.h"
 #include "tracing/write/quiet_thread.h"
 
 namespace heapreel::agent {
 namespace {
 
 constexpr std::chrono::seconds longest_start{30};
+constexpr std::chrono::seconds longest_detach{1};
+/// JVMTI cannot read the interval, so this is what a recording leaves behind.
+constexpr jint jvm_default_sample_interval = 512 << 10;
 
 constexpr std::array session_events = {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
                                        JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_VM_DEATH,
-                                       JVMTI_EVENT_SAMPLED_OBJECT_ALLOC};
+                                       JVMTI_EVENT_RESOURCE_EXHAUSTED, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC};
 
 jvmtiCapabilities sampling_capabilities() {
   jvmtiCapabilities wanted{};
@@ -21,6 +25,26 @@ jvmtiCapabilities sampling_capabilities() {
   wanted.can_get_line_numbers = 1;
   wanted.can_get_source_file_name = 1;
   return wanted;
+}
+
+/// A global reference. A thread in this group is not among those that a program counts or waits for.
+jobject system_thread_group(jvmtiEnv& jvmti, JNIEnv& jni) {
+  jint count = 0;
+  jthreadGroup* groups = nullptr;
+  if (jvmti.GetTopThreadGroups(&count, &groups) != JVMTI_ERROR_NONE) return nullptr;
+  jobject group = jni.NewGlobalRef(groups[0]);
+  jni.DeleteLocalRef(groups[0]);
+  jvmti.Deallocate(reinterpret_cast<unsigned char*>(groups));
+  return group;
+}
+
+/// Makes the calling thread one of the JVM's, and deletes the reference to `group`. Null if it cannot.
+JNIEnv* attach_thread(JavaVM& vm, jobject group) {
+  JNIEnv* jni = nullptr;
+  JavaVMAttachArgs arguments{JNI_VERSION_10, const_cast<char*>("heapreel"), group};
+  if (vm.AttachCurrentThreadAsDaemon(reinterpret_cast<void**>(&jni), &arguments) != JNI_OK) return nullptr;
+  jni->DeleteGlobalRef(group);
+  return jni;
 }
 
 }  // namespace
@@ -43,7 +67,10 @@ Agent::Agent(JavaVM& vm) : vm_(vm) {
   callbacks.VMInit = [](jvmtiEnv*, JNIEnv* jni, jthread) {
     if (instance->waiting_) instance->start(*jni, std::move(*instance->waiting_), false);
   };
-  callbacks.VMDeath = [](jvmtiEnv*, JNIEnv*) { instance->stop(); };
+  callbacks.VMDeath = [](jvmtiEnv*, JNIEnv*) { instance->stop(true); };
+  callbacks.ResourceExhausted = [](jvmtiEnv*, JNIEnv*, jint flags, const void*, const char* message) {
+    if (const auto current = session()) current->out_of_memory(flags, message);
+  };
   callbacks.GarbageCollectionStart = [](jvmtiEnv*) {
     if (const auto current = session()) current->collection_starts();
   };
@@ -84,7 +111,7 @@ void Agent::set_detail_callbacks(jvmtiEventCallbacks& callbacks) {
   };
 }
 
-// Waiting also lets every other agent take the sampling capability first.
+// Only one agent can sample allocations. Starting at VMInit lets one that asks in its Agent_OnLoad have that.
 void Agent::start_later(Options options) {
   if (waiting_)
     return Reporter().note("the agent is named twice, and records only to " + waiting_->output.string());
@@ -124,6 +151,8 @@ bool Agent::start(JNIEnv& jni, Options options, bool attached) noexcept {
 void Agent::listen(JNIEnv& jni, Options options, bool attached) {
   jvmtiCapabilities wanted{};
   wanted.can_generate_garbage_collection_events = 1;
+  wanted.can_generate_resource_exhaustion_heap_events = 1;
+  wanted.can_generate_resource_exhaustion_threads_events = 1;
   if (jvmti_->AddCapabilities(&wanted) != JVMTI_ERROR_NONE)
     throw hotspot::Unsupported("this JVM reports no collections");
   wanted = sampling_capabilities();
@@ -131,13 +160,21 @@ void Agent::listen(JNIEnv& jni, Options options, bool attached) {
       options.sites != SiteMode::off && jvmti_->AddCapabilities(&wanted) != JVMTI_ERROR_NONE;
   if (sampling_is_taken) options.sites = SiteMode::off;
 
+  const bool observes = options.observations.has_value();
+  if (observes) prepare_safepoints(*jvmti_, jni);
   if (!options.channel.empty()) channel_.emplace(options.channel, live_host());
   const auto current = std::make_shared<Session>(*jvmti_, jni, std::move(options), attached);
   const SiteMode sites = current->options().sites;
-  start_quiet_thread("heapreel", [this, own = current]() mutable { supervise(std::move(own)); }).detach();
+  jobject group = observes ? system_thread_group(*jvmti_, jni) : nullptr;
+  const auto done = std::make_shared<std::promise<void>>();
+  start_quiet_thread("heapreel", [this, own = current, group, done]() mutable {
+    supervise(std::move(own), group);
+    done->set_value();
+  }).detach();
+  supervisor_done_ = done->get_future();
   session_ = current;
   if (sites != SiteMode::off)
-    jvmti_->SetHeapSamplingInterval(sites == SiteMode::all ? 0 : Session::sample_interval_bytes);
+    jvmti_->SetHeapSamplingInterval(static_cast<jint>(current->options().sample_interval_bytes()));
   for (const jvmtiEvent event : session_events)
     jvmti_->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);
 
@@ -151,6 +188,7 @@ void Agent::listen(JNIEnv& jni, Options options, bool attached) {
   }
   current->start_detail(jni);
   current->reporter().started();
+  if (observes && current->collections() == 0) current->observe(jni);
 }
 
 live::Host Agent::live_host() const {
@@ -170,33 +208,52 @@ live::Host Agent::live_host() const {
           }};
 }
 
-void Agent::supervise(std::shared_ptr<Session> current) noexcept {
-  const bool with_collection = current->wait_until_due();
-  {
-    const std::lock_guard lock(mutex_);
-    if (session() != current) return;
-  }
+// The recording's own thread: it observes, and ends the recording when that is due. It joins the JVM only
+// when it has to, and only with `mutex_` held, so that the JVM cannot exit meanwhile.
+void Agent::supervise(std::shared_ptr<Session> current, jobject group) noexcept {
+  std::unique_lock lock(mutex_);
   JNIEnv* jni = nullptr;
-  JavaVMAttachArgs arguments{JNI_VERSION_10, const_cast<char*>("heapreel"), nullptr};
-  const bool joined = vm_.AttachCurrentThreadAsDaemon(reinterpret_cast<void**>(&jni), &arguments) == JNI_OK;
-  end(std::move(current), with_collection && joined);
-  if (joined) vm_.DetachCurrentThread();
-}
-
-void Agent::stop() noexcept {
-  std::shared_ptr<Session> current = session();
-  if (!current) {
-    const std::lock_guard wait_for_an_end_under_way(mutex_);
-    return;
+  if (current->options().observations && session() == current) {
+    jni = attach_thread(vm_, group);
+    if (jni == nullptr)
+      current->reporter().note("the JVM has no room for another thread, so it is not observed");
   }
-  const bool with_collection = current->options().final_gc && !current->is_halted();
-  end(std::move(current), with_collection);
+  while (session() == current) {
+    lock.unlock();
+    const Session::Due due = current->wait_until_due();
+    lock.lock();
+    if (session() != current) break;
+    if (due != Session::Due::observation) {
+      if (jni == nullptr) jni = attach_thread(vm_, nullptr);
+      end(std::move(current), jni, due == Session::Due::end_with_collection, false);
+      break;
+    }
+    if (jni != nullptr) current->observe(*jni);
+  }
+  lock.unlock();
+  if (jni != nullptr) vm_.DetachCurrentThread();
 }
 
-void Agent::end(std::shared_ptr<Session> current, bool with_collection) noexcept {
-  const std::lock_guard lock(mutex_);
-  if (session() != current) return;
-  if (with_collection) current->request_collection();
+void Agent::stop(bool at_exit) noexcept {
+  JNIEnv* jni = nullptr;
+  vm_.GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_10);
+  std::unique_lock lock(mutex_);
+  if (std::shared_ptr<Session> current = session()) {
+    const bool with_collection = current->options().final_gc;
+    end(std::move(current), jni, with_collection, at_exit);
+  }
+  const std::shared_future<void> done = supervisor_done_;
+  lock.unlock();
+  // An exiting JVM waits 300 ms for any of its threads that is in native code, so let this one leave first.
+  if (done.valid()) done.wait_for(longest_detach);
+}
+
+void Agent::end(std::shared_ptr<Session> current, JNIEnv* jni, bool with_collection, bool at_exit) noexcept {
+  if (jni != nullptr && !current->is_halted()) {
+    const std::uint64_t states = current->collections();
+    if (with_collection) current->request_collection(at_exit);
+    if (current->options().observations && current->collections() == states) current->observe(*jni, at_exit);
+  }
   stop_listening();
   try {
     current->close();
@@ -210,11 +267,14 @@ void Agent::end(std::shared_ptr<Session> current, bool with_collection) noexcept
 void Agent::stop_listening() noexcept {
   channel_.reset();
   detail::Watch::stop(*jvmti_);
-  // The last first, so that no start is seen without its finish. VMDeath stays on, so that an exit waits for
-  // the trace's end.
+  // In reverse order, so that no collection's start is seen without its finish. VMDeath stays on, so that an
+  // exit waits for the trace's end.
   std::for_each(session_events.rbegin(), session_events.rend(), [&](jvmtiEvent event) {
     if (event != JVMTI_EVENT_VM_DEATH) jvmti_->SetEventNotificationMode(JVMTI_DISABLE, event, nullptr);
   });
+  // The interval is the whole JVM's, and the next profiler may not set one. This fails without the
+  // capability.
+  jvmti_->SetHeapSamplingInterval(jvm_default_sample_interval);
   jvmtiCapabilities held{};
   if (jvmti_->GetCapabilities(&held) == JVMTI_ERROR_NONE) jvmti_->RelinquishCapabilities(&held);
   session_.store(nullptr);

@@ -5,6 +5,7 @@
 #include <jvmti.h>
 
 #include <atomic>
+#include <future>
 #include <memory>
 #include <mutex>
 
@@ -23,7 +24,7 @@ class Agent {
   /// Says why, and returns false, if recording cannot begin.
   bool start(JNIEnv& jni, Options options, bool attached) noexcept;
   /// Ends the recording, if there is one, and waits for that. The calling thread is one of the JVM's.
-  void stop() noexcept;
+  void stop(bool at_exit = false) noexcept;
 
  private:
   explicit Agent(JavaVM& vm);
@@ -32,8 +33,9 @@ class Agent {
   static void set_detail_callbacks(jvmtiEventCallbacks& callbacks);
   void listen(JNIEnv& jni, Options options, bool attached);
   live::Host live_host() const;
-  void supervise(std::shared_ptr<Session> session) noexcept;
-  void end(std::shared_ptr<Session> session, bool with_collection) noexcept;
+  void supervise(std::shared_ptr<Session> session, jobject group) noexcept;
+  /// Needs `mutex_`. Without `jni`, no last state is recorded.
+  void end(std::shared_ptr<Session> session, JNIEnv* jni, bool with_collection, bool at_exit) noexcept;
   void stop_listening() noexcept;
 
   static inline Agent* instance = nullptr;
@@ -41,7 +43,8 @@ class Agent {
   jvmtiEnv* jvmti_ = nullptr;
   std::optional<Options> waiting_;
   std::atomic<std::shared_ptr<Session>> session_;
-  std::mutex mutex_;  ///< Held while a session begins or ends; no event takes it.
+  std::mutex mutex_;  ///< Held while a session begins, observes or ends. No event but VMDeath takes it.
+  std::shared_future<void> supervisor_done_;
   std::optional<live::Server> channel_;
 };
 

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "tracing/format/errors.h"
+#include "tracing/format/intervals.h"
 #include "tracing/format/typed_text.h"
 #include "tracing/format/units.h"
 
@@ -68,6 +69,10 @@ void set(Options& options, const std::string& key, const std::string& value) {
     options.pointers = PointerMode{choice(value, {"all", "live"})};
   else if (key == "sites")
     options.sites = SiteMode{choice(value, {"off", "sampled", "all"})};
+  else if (key == "sample-interval")
+    options.sample_interval = parse_sample_interval(value);
+  else if (key == "observe-every")
+    options.observations.emplace(parse_observation_interval(value));
   else if (key == "max-size")
     options.max_size = parse_size(value);
   else if (key == "max-pause")
@@ -117,6 +122,8 @@ Options parse_options(std::string_view text) {
   }
   if (!options.detail.any() && !options.detail.classes.empty())
     throw UsageError("agent option 'include' chooses the classes for 'detail', which is missing");
+  if (options.sample_interval && options.sites != SiteMode::sampled)
+    throw UsageError("agent option 'sample-interval' goes only with 'sites=sampled'");
   if (options.detail.any() && options.max_size != 0)
     throw UsageError(
         "agent option 'detail' does not go with 'max-size': events would be lost between segments");

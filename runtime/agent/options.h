@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "runtime/agent/observation_schedule.h"
 #include "runtime/capture/capture_workers.h"
 #include "runtime/detail/choice.h"
 #include "tracing/format/description.h"
@@ -17,6 +18,8 @@ struct Options {
   std::filesystem::path output = "heapreel.reel";
   PointerMode pointers = PointerMode::all;
   SiteMode sites = SiteMode::sampled;
+  std::optional<std::uint64_t> sample_interval;  ///< In bytes, with `sites=sampled`.
+  std::optional<ObservationSchedule> observations;
   std::uint64_t max_size = 0;
   std::optional<std::chrono::nanoseconds> max_pause;
   bool final_gc = true;
@@ -31,6 +34,11 @@ struct Options {
 
   std::filesystem::path report;   ///< See Reporter.
   std::filesystem::path channel;  ///< The socket on which to serve the live shell.
+
+  /// The mean distance between two samples; 0 unless `sites=sampled`.
+  std::uint64_t sample_interval_bytes() const {
+    return sites == SiteMode::sampled ? sample_interval.value_or(256 << 10) : 0;
+  }
 };
 
 /// Throws UsageError.

@@ -8,18 +8,23 @@
 #include <cerrno>
 #include <system_error>
 
+#include "runtime/agent/process_facts.h"
+#include "runtime/agent/safepoint.h"
+
 namespace heapreel::agent {
 namespace {
 
 constexpr jint max_threads = 16;
 constexpr std::chrono::milliseconds owner_check_interval{200};
 
-TraceWriter create_trace(const Options& options, RunInfo run, bool attached) {
+TraceWriter create_trace(jvmtiEnv& jvmti, const Options& options, RunInfo run, bool attached) {
+  run.main_class = main_class(jvmti);
+  run.max_threads = thread_limit();
   run.process_id = getpid();
   run.start_unix_ns = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   run.pointers = options.pointers;
   run.sites = options.sites;
-  run.sample_interval_bytes = options.sites == SiteMode::sampled ? Session::sample_interval_bytes : 0;
+  run.sample_interval_bytes = options.sample_interval_bytes();
   run.attached = attached;
   // One command can start several JVMs, and process ids repeat between containers.
   std::filesystem::path path = options.output;
@@ -35,6 +40,13 @@ TraceWriter create_trace(const Options& options, RunInfo run, bool attached) {
   }
 }
 
+Resource resource_of(jint flags, std::string_view message) {
+  if ((flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) != 0) return Resource::heap;
+  if ((flags & JVMTI_RESOURCE_EXHAUSTED_THREADS) != 0) return Resource::threads;
+  return message == "Metaspace" || message == "Compressed class space" ? Resource::metaspace
+                                                                       : Resource::other;
+}
+
 }  // namespace
 
 Session::Session(jvmtiEnv& jvmti, JNIEnv& jni, Options options, bool attached)
@@ -44,7 +56,7 @@ Session::Session(jvmtiEnv& jvmti, JNIEnv& jni, Options options, bool attached)
       heap_(reinterpret_cast<const void*>(jvmti.functions->GetPhase), names_, [&] { jni.ExceptionCheck(); }),
       sites_(jvmti, jni, names_),
       watch_(options_.detail.any() ? std::make_unique<detail::Watch>(jvmti, options_.detail) : nullptr),
-      output_(create_trace(options_, heap_.describe(), attached), {},
+      output_(create_trace(jvmti, options_, heap_.describe(), attached), {},
               [this](const std::string& why) { halt(why); }) {
   jint processors = 1;
   jvmti.GetAvailableProcessors(&processors);
@@ -88,16 +100,38 @@ void Session::collection_finishes() noexcept {
 }
 
 void Session::finish_collection() {
-  const std::chrono::nanoseconds added(recorder_->after_collection(requests_ > 0).recorder_ns);
+  const CollectionInfo pause = recorder_->after_collection(requests_ > 0, exiting_);
   collecting_ = false;
+  // If this made no room, such a JVM exits at once, without an event.
+  if (exits_on_out_of_memory_ && pause.kind == GcKind::full) output_.flush();
+  note_pause(pause);
+}
+
+void Session::observe(JNIEnv& jni, bool at_exit) noexcept {
+  run_at_safepoint(jvmti_, jni, [this, at_exit] {
+    const std::lock_guard lock(mutex_);
+    guarded([&] {
+      details_.flush();
+      const CollectionInfo pause = recorder_->observe(sampled_, at_exit);
+      sampled_.clear();
+      ++observations_;
+      note_pause(pause);
+    });
+  });
+}
+
+void Session::note_pause(const CollectionInfo& pause) {
+  const std::chrono::nanoseconds added(pause.recorder_ns);
   ++collections_;
+  if (const std::lock_guard lock(halt_mutex_); schedule_)
+    schedule_->note_state(Clock::now() - began_, pause.is_observation() ? added : std::chrono::nanoseconds());
   if (options_.max_pause && added > *options_.max_pause) {
     const auto ms = [](std::chrono::duration<double, std::milli> time) { return time.count(); };
     throw std::runtime_error(
         fmt::format("it added {:.3g} ms to a pause, more than the max-pause of {:.3g} ms", ms(added),
                     ms(*options_.max_pause)));
   }
-  if (collections_ == options_.collections) {
+  if (collections_ - observations_ == options_.collections) {
     state_ = State::halted;
     halt({});
   }
@@ -121,6 +155,15 @@ void Session::object_sampled(JNIEnv& jni, jthread thread, jobject object) noexce
     with_address(jni, object, [&](Address address, std::uint64_t) {
       if (state_ == State::recording) sampled_.push_back({address, site, thread_id});
     });
+  });
+}
+
+void Session::out_of_memory(jint flags, const char* message) noexcept {
+  const std::lock_guard lock(mutex_);
+  guarded([&] {
+    const std::string text = message == nullptr ? "" : message;
+    const Resource resource = resource_of(flags, text);
+    if (exhausted_.insert(resource).second) output_.add(OutOfMemory{resource, recorder_->elapsed_ns(), text});
   });
 }
 
@@ -160,8 +203,9 @@ void Session::method_crossed(JNIEnv& jni, jthread thread, DetailKind kind, jmeth
   });
 }
 
-void Session::request_collection() {
+void Session::request_collection(bool at_exit) {
   std::unique_lock lock(mutex_);
+  exiting_ |= at_exit;
   ++requests_;
   lock.unlock();
   jvmti_.ForceGarbageCollection();
@@ -186,16 +230,20 @@ bool Session::is_halted() {
   return is_halted_;
 }
 
-bool Session::wait_until_due() {
-  using Clock = std::chrono::steady_clock;
-  const Clock::time_point end =
-      options_.duration ? Clock::now() + *options_.duration : Clock::time_point::max();
+Session::Due Session::wait_until_due() {
+  const Clock::time_point end = options_.duration ? began_ + *options_.duration : Clock::time_point::max();
   std::unique_lock lock(halt_mutex_);
-  while (!is_halted_ && Clock::now() < end) {
-    if (options_.owner && kill(static_cast<pid_t>(*options_.owner), 0) != 0 && errno == ESRCH) return false;
-    halted_.wait_until(lock, options_.owner ? std::min(end, Clock::now() + owner_check_interval) : end);
+  for (Clock::time_point now = Clock::now(); !is_halted_ && now < end; now = Clock::now()) {
+    if (options_.owner && kill(static_cast<pid_t>(*options_.owner), 0) != 0 && errno == ESRCH)
+      return Due::end;
+    const Clock::time_point observation = schedule_ ? began_ + schedule_->next() : end;
+    if (schedule_ && observation <= now) {
+      schedule_->note_state(now - began_);  // Even if the JVM refuses, do not ask again at once.
+      return Due::observation;
+    }
+    halted_.wait_until(lock, std::min({end, observation, options_.owner ? now + owner_check_interval : end}));
   }
-  return options_.final_gc && !is_halted_;
+  return options_.final_gc && !is_halted_ ? Due::end_with_collection : Due::end;
 }
 
 void Session::close() {

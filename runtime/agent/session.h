@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "runtime/agent/options.h"
@@ -22,8 +23,8 @@ namespace heapreel::agent {
 
 class Session {
  public:
-  /// The mean distance between two samples, with `sites=sampled`.
-  static constexpr int sample_interval_bytes = 256 << 10;
+  /// What a recording's own thread is woken for.
+  enum class Due : std::uint8_t { observation, end, end_with_collection };
 
   /// Throws if this JVM cannot be recorded or the trace cannot be made.
   Session(jvmtiEnv& jvmti, JNIEnv& jni, Options options, bool attached);
@@ -35,6 +36,7 @@ class Session {
   void collection_starts() noexcept;
   void collection_finishes() noexcept;
   void object_sampled(JNIEnv& jni, jthread thread, jobject object) noexcept;
+  void out_of_memory(jint flags, const char* message) noexcept;
   // These come after `start_detail`. `object` is null for a static field, and `target` for all but a store.
   void class_prepared(JNIEnv& jni, jclass type) noexcept;
   void field_touched(JNIEnv& jni, jthread thread, DetailKind kind, jclass type, jobject object,
@@ -45,8 +47,10 @@ class Session {
   void start_detail(JNIEnv& jni) noexcept;
 
   /// From a thread of the JVM: a full collection, marked as the recorder's own.
-  void request_collection();
-  /// How many collections have been recorded.
+  void request_collection(bool at_exit = false);
+  /// From a thread of the JVM: a state without a collection. Needs `Options::observations`.
+  void observe(JNIEnv& jni, bool at_exit = false) noexcept;
+  /// How many collections and observations have been recorded.
   std::uint64_t collections() const;
   /// Calls `use(address, collections)` with where a JNI local reference points, and how many collections have
   /// been recorded. None begins before `use` returns, so it must not call into the JVM.
@@ -55,13 +59,13 @@ class Session {
     between_collections(jni, [&] { use(load(address_of(local)), collections_); });
   }
 
-  /// Waits until the recording is due to end. True if one last collection should be recorded.
-  bool wait_until_due();
+  Due wait_until_due();
   bool is_halted();
   /// Writes the rest and says how the recording ended.
   void close();
 
  private:
+  using Clock = std::chrono::steady_clock;
   enum class State : std::uint8_t { recording, halted, closed };
 
   template <typename Work>
@@ -78,6 +82,7 @@ class Session {
     }
   }
   void finish_collection();
+  void note_pause(const CollectionInfo& pause);
   void halt(std::string_view why) noexcept;
 
   jvmtiEnv& jvmti_;
@@ -85,6 +90,7 @@ class Session {
   const Reporter reporter_;
   NameRegistry names_;
   hotspot::HotSpotHeap heap_;
+  const bool exits_on_out_of_memory_ = heap_.describe().exits_on_out_of_memory;
   SiteFinder sites_;
   const std::unique_ptr<detail::Watch> watch_;  ///< Null without detail.
 
@@ -93,17 +99,22 @@ class Session {
   State state_ = State::recording;
   bool collecting_ = false;
   unsigned requests_ = 0;
+  bool exiting_ = false;
   std::uint64_t collections_ = 0;
+  std::uint64_t observations_ = 0;  ///< Among `collections_`.
+  std::set<Resource> exhausted_;
   std::vector<Allocation> sampled_;
 
   std::mutex halt_mutex_;
   std::condition_variable halted_;
   bool is_halted_ = false;
   std::array<char, 1024> stop_reason_{};
+  std::optional<ObservationSchedule> schedule_ = options_.observations;
 
   BackgroundWriter output_;
   detail::Log details_{heap_.encoding().reserved, output_};
   std::optional<Recorder> recorder_;
+  const Clock::time_point began_ = Clock::now();
 };
 
 }  // namespace heapreel::agent

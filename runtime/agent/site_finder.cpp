@@ -1,59 +1,89 @@
 #include "runtime/agent/site_finder.h"
 
-#include <span>
+#include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "runtime/detail/jvmti_text.h"
 
 namespace heapreel::agent {
+namespace {
 
-SiteFinder::SiteFinder(jvmtiEnv& jvmti, JNIEnv& jni, NameRegistry& names) : jvmti_(jvmti), names_(names) {
-  jclass thread_class = jni.FindClass("java/lang/Thread");
-  thread_id_field_ = thread_class == nullptr ? nullptr : jni.GetFieldID(thread_class, "tid", "J");
+jfieldID field_of(JNIEnv& jni, const std::string& class_name, const char* name, const char* signature) {
+  jclass type = jni.FindClass(class_name.c_str());
+  jfieldID field = type == nullptr ? nullptr : jni.GetFieldID(type, name, signature);
   jni.ExceptionClear();
-  jni.DeleteLocalRef(thread_class);
-  if (thread_id_field_ == nullptr) throw std::runtime_error("this JVM's threads have no id");
+  jni.DeleteLocalRef(type);
+  if (field == nullptr) throw std::runtime_error("this JVM's " + class_name + " has no field " + name);
+  return field;
 }
 
-const SiteFinder::Method& SiteFinder::describe(JNIEnv& jni, jmethodID method) {
+}  // namespace
+
+SiteFinder::SiteFinder(jvmtiEnv& jvmti, JNIEnv& jni, NameRegistry& names)
+    : jvmti_(jvmti),
+      names_(names),
+      thread_id_field_(field_of(jni, "java/lang/Thread", "tid", "J")),
+      redefinitions_field_(field_of(jni, "java/lang/Class", "classRedefinedCount", "I")) {}
+
+jint SiteFinder::version_of(JNIEnv& jni, jmethodID method) const {
+  jclass owner = nullptr;
+  if (jvmti_.GetMethodDeclaringClass(method, &owner) != JVMTI_ERROR_NONE) return 0;
+  const jint version = jni.GetIntField(owner, redefinitions_field_);
+  jni.DeleteLocalRef(owner);
+  return version;
+}
+
+void SiteFinder::trim_caches() {
+  const std::uint64_t unloadings = names_.unloadings();
+  if (std::exchange(unloadings_, unloadings) == unloadings && sites_.size() < NameRegistry::max_sites) return;
+  methods_.clear();
+  sites_.clear();
+}
+
+std::shared_ptr<const SiteFinder::Method> SiteFinder::describe(JNIEnv& jni, jmethodID method, jint version) {
   {
     const std::lock_guard lock(mutex_);
-    if (const auto found = methods_.find(method); found != methods_.end()) return found->second;
+    trim_caches();
+    const auto found = methods_.find(method);
+    if (found != methods_.end() && found->second->version == version) return found->second;
   }
   char* name = nullptr;
+  char* signature = nullptr;
   char* file = nullptr;
   jclass owner = nullptr;
-  jvmti_.GetMethodName(method, &name, nullptr, nullptr);
+  jvmti_.GetMethodName(method, &name, &signature, nullptr);
   jvmti_.GetMethodDeclaringClass(method, &owner);
   jvmti_.GetSourceFileName(owner, &file);
   MethodInfo info{class_name(jvmti_, owner), take_text(jvmti_, name), take_text(jvmti_, file)};
   jni.DeleteLocalRef(owner);
+  const MethodId id = names_.method(std::move(info), take_text(jvmti_, signature));
   jint line_count = 0;
   jvmtiLineNumberEntry* lines = nullptr;
   jvmti_.GetLineNumberTable(method, &line_count, &lines);
-  Method described{.lines = {lines, lines + line_count}};
+  auto described = std::make_shared<const Method>(Method{id, version, {lines, lines + line_count}});
   jvmti_.Deallocate(reinterpret_cast<unsigned char*>(lines));
 
   const std::lock_guard lock(mutex_);
-  const auto [entry, is_new] = methods_.try_emplace(method, std::move(described));
-  if (is_new) entry->second.id = names_.add(std::move(info));
-  return entry->second;
+  return methods_[method] = std::move(described);
 }
 
 SiteId SiteFinder::current_site(JNIEnv& jni) {
   std::array<jvmtiFrameInfo, max_frames> stack{};
+  std::array<jint, max_frames> versions{};
   jint depth = 0;
   jvmti_.GetStackTrace(nullptr, 0, max_frames, stack.data(), &depth);
+  for (jint index = 0; index < depth; ++index) versions.at(index) = version_of(jni, stack.at(index).method);
   std::string key(reinterpret_cast<const char*>(stack.data()), depth * sizeof(jvmtiFrameInfo));
+  key.append(reinterpret_cast<const char*>(versions.data()), depth * sizeof(jint));
   {
     const std::lock_guard lock(mutex_);
     if (const auto found = sites_.find(key); found != sites_.end()) return found->second;
-    if (sites_.size() >= NameRegistry::max_sites) return names_.site({});
   }
   std::vector<Frame> frames;
-  for (const jvmtiFrameInfo& frame : std::span(stack.data(), depth)) {
-    const Method& method = describe(jni, frame.method);
-    frames.push_back({method.id, line_at(method.lines, frame.location)});
+  for (jint index = 0; index < depth; ++index) {
+    const std::shared_ptr<const Method> method = describe(jni, stack.at(index).method, versions.at(index));
+    frames.push_back({method->id, line_at(method->lines, stack.at(index).location)});
   }
   const std::lock_guard lock(mutex_);
   return sites_[std::move(key)] = names_.site(std::move(frames));

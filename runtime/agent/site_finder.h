@@ -4,9 +4,9 @@
 
 #include <jvmti.h>
 
-#include <array>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -22,22 +22,35 @@ class SiteFinder {
 
   SiteId current_site(JNIEnv& jni);
   ThreadId thread_id(JNIEnv& jni, jthread thread);
-  MethodId method_id(JNIEnv& jni, jmethodID method) { return describe(jni, method).id; }
+  /// For a method that is running.
+  MethodId method_id(JNIEnv& jni, jmethodID method) {
+    return describe(jni, method, version_of(jni, method))->id;
+  }
 
  private:
   struct Method {
     MethodId id{};
+    jint version = 0;
     std::vector<jvmtiLineNumberEntry> lines;
   };
 
-  const Method& describe(JNIEnv& jni, jmethodID method);
+  /// How often the method's class has been redefined. A jmethodID stays the same while its code changes.
+  jint version_of(JNIEnv& jni, jmethodID method) const;
+  std::shared_ptr<const Method> describe(JNIEnv& jni, jmethodID method, jint version);
+  /// Needs `mutex_`.
+  void trim_caches();
 
   jvmtiEnv& jvmti_;
   NameRegistry& names_;
   jfieldID thread_id_field_;
+  jfieldID redefinitions_field_;
+
+  // These only save asking the JVM again: `names_` gives the same ids after they are emptied.
   std::mutex mutex_;
-  std::unordered_map<jmethodID, Method> methods_;
-  std::unordered_map<std::string, SiteId> sites_;  ///< By the bytes of the JVM's frames.
+  std::unordered_map<jmethodID, std::shared_ptr<const Method>> methods_;
+  std::unordered_map<std::string, SiteId>
+      sites_;  ///< By the bytes of the JVM's frames and of their versions.
+  std::uint64_t unloadings_ = 0;
 };
 
 }  // namespace heapreel::agent

@@ -87,6 +87,8 @@ class HeapView {
   virtual const Encoding& encoding() const = 0;
   virtual Opening begin_collection() = 0;
   virtual Outcome end_collection() = 0;
+  /// Takes the place of `end_collection` in a pause that did nothing to the heap. Without the times.
+  virtual CollectionInfo end_observation() = 0;
 
   /// Changes whenever a class key may have changed its meaning.
   virtual std::uint64_t class_epoch() const = 0;

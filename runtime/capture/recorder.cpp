@@ -41,7 +41,8 @@ std::uint64_t Recorder::elapsed_ns() const {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now() - began_).count();
 }
 
-void Recorder::before_collection(std::span<const Allocation> sampled) {
+Recorder::FirstCheckpoint Recorder::write_first_checkpoint(std::span<const Allocation> sampled,
+                                                           ChunkStash* young_slots) {
   open_ = {};
   CollectionHeader& header = open_.header;
   header.info.start_ns = elapsed_ns();
@@ -50,8 +51,10 @@ void Recorder::before_collection(std::span<const Allocation> sampled) {
   workers_.begin_checkpoint(Side::before);
   header.gap = opening.gap;
   header.keyframe_before = open_.begins_segment || !opening.gap.empty();
+  // A reader that lacks the earlier segments cannot count the ids that they used, so it is told.
+  if (workers_.output.drops_segments()) header.first_id = ObjectId{next_id_};
 
-  DescribeRequest request{.young_slots = options_.pointers == PointerMode::live ? &withheld_ : nullptr};
+  DescribeRequest request{.young_slots = young_slots};
   const RangeSet objects = filled(opening.map);
   if (header.keyframe_before) {
     request.restated = !opening.gap.empty() ? objects : has_described_ ? described_ : options_.preexisting;
@@ -64,22 +67,58 @@ void Recorder::before_collection(std::span<const Allocation> sampled) {
 
   open_.new_young = (request.ranges - request.restated) & filled(opening.map, is_young);
   changes_.write_changes(objects - filled(opening.map, is_young));
-  const RangeSet new_holders = request.ranges - open_.new_young - description.slotless;
-  changes_.watch(new_holders);
-  open_.outside_targets = targets_from_outside(new_holders);
+  FirstCheckpoint first{checkpoint_of(opening.map, std::move(description.runs)),
+                        request.ranges - open_.new_young - description.slotless,
+                        workers_.heap.roots(workers_.starts)};
+  changes_.watch(first.new_holders);
   open_.slotless = std::move(description.slotless);
-  RootSet roots = workers_.heap.roots(workers_.starts);
+  if (opening.gap.empty()) write_samples(sampled);
+  write_checkpoint(first.checkpoint, Side::before);
+  return first;
+}
+
+void Recorder::write_checkpoint(const Checkpoint& checkpoint, Side side) {
+  for (const RunHeader& run : checkpoint.runs) next_id_ += run.range.bytes() / word_bytes;
+  workers_.output.add(to_chunk(checkpoint, side));
+}
+
+CollectionInfo Recorder::commit(CollectionInfo info, std::uint64_t pause_ns) {
+  workers_.output.add(names_.take_names(open_.begins_segment));
+  info.start_ns = open_.header.info.start_ns;
+  info.pause_ns = pause_ns;
+  info.recorder_ns = elapsed_ns() - info.start_ns - pause_ns;
+  open_.header.info = info;
+  workers_.output.commit(std::exchange(open_, {}).header);
+  return info;
+}
+
+CollectionInfo Recorder::observe(std::span<const Allocation> sampled, bool at_exit) {
+  FirstCheckpoint first = write_first_checkpoint(sampled, nullptr);
+  changes_.watch(open_.new_young - open_.slotless);
+  for (const Side side : {Side::before, Side::after})
+    workers_.output.add(to_chunk(first.roots, side, workers_.scale));
+  first.checkpoint.runs.clear();
+  write_checkpoint(first.checkpoint, Side::after);
+  CollectionInfo info = workers_.heap.end_observation();
+  info.kind = GcKind::observed;
+  info.cause = "Observation";
+  info.at_exit = at_exit;
+  return commit(std::move(info), 0);
+}
+
+void Recorder::before_collection(std::span<const Allocation> sampled) {
+  FirstCheckpoint first =
+      write_first_checkpoint(sampled, options_.pointers == PointerMode::live ? &withheld_ : nullptr);
+  open_.outside_targets = targets_from_outside(first.new_holders);
   if (open_.outside_targets) {
-    for (const RootEvent& root : roots.roots)
+    for (const RootEvent& root : first.roots.roots)
       open_.outside_targets->push_back(workers_.scale.position(root.target));
   }
-  open_.roots.emplace(std::move(roots), workers_.calling_worker().reader);
-  if (opening.gap.empty()) write_samples(sampled);
-  workers_.output.add(to_chunk(checkpoint_of(opening.map, std::move(description.runs)), Side::before));
+  open_.roots.emplace(std::move(first.roots), workers_.calling_worker().reader);
   open_.handed_over_ns = elapsed_ns();
 }
 
-CollectionInfo Recorder::after_collection(bool requested_by_recorder) {
+CollectionInfo Recorder::after_collection(bool requested_by_recorder, bool at_exit) {
   const std::uint64_t taken_back_ns = elapsed_ns();
   const Outcome outcome = workers_.heap.end_collection();
   workers_.begin_checkpoint(Side::after);
@@ -116,19 +155,13 @@ CollectionInfo Recorder::after_collection(bool requested_by_recorder) {
   checkpoint.dropped = dropped.ranges();
   checkpoint.unmoved = unmoved.ranges();
   checkpoint.moves_complete = outcome.moves_complete && !outcome.compacted;
-  workers_.output.add(to_chunk(checkpoint, Side::after));
-  workers_.output.add(names_.take_names(open_.begins_segment));
+  write_checkpoint(checkpoint, Side::after);
 
-  CollectionHeader& header = open_.header;
-  const std::uint64_t start_ns = header.info.start_ns;
-  header.keyframe_after = outcome.compacted;
-  header.info = outcome.info;
-  header.info.requested_by_recorder = requested_by_recorder && outcome.compacted;
-  header.info.start_ns = start_ns;
-  header.info.pause_ns = taken_back_ns - open_.handed_over_ns;
-  header.info.recorder_ns = elapsed_ns() - start_ns - header.info.pause_ns;
-  workers_.output.commit(header);
-  return std::exchange(open_, {}).header.info;
+  open_.header.keyframe_after = outcome.compacted;
+  CollectionInfo info = outcome.info;
+  info.requested_by_recorder = requested_by_recorder && outcome.compacted;
+  info.at_exit = at_exit && info.requested_by_recorder;
+  return commit(std::move(info), taken_back_ns - open_.handed_over_ns);
 }
 
 // An earlier object can point to a new one only through a slot that has changed.

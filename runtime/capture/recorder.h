@@ -2,8 +2,8 @@
 // from the last one: ranges that are gone, ranges that are new, and slots that changed. So each state is
 // exact by observation, and moves only add identity.
 //
-// Calls alternate, come from one thread, and are made while the program is stopped. After an exception the
-// recorder must not be used again.
+// `before_collection` and `after_collection` alternate. Calls come from one thread, while the program is
+// stopped. After an exception the recorder must not be used again.
 #pragma once
 
 #include <chrono>
@@ -38,12 +38,24 @@ class Recorder {
   Recorder(HeapView& heap, NameRegistry& names, BackgroundWriter& output, RecorderOptions options);
 
   void before_collection(std::span<const Allocation> sampled);
-  CollectionInfo after_collection(bool requested_by_recorder);
+  CollectionInfo after_collection(bool requested_by_recorder, bool at_exit = false);
+  /// Writes a state without a collection: one checkpoint that says what changed, and a second that is empty.
+  CollectionInfo observe(std::span<const Allocation> sampled, bool at_exit = false);
 
   /// Since the recorder was made.
   std::uint64_t elapsed_ns() const;
 
  private:
+  struct FirstCheckpoint {
+    Checkpoint checkpoint;
+    RangeSet new_holders;  ///< What it described, apart from new young objects and stretches without slots.
+    RootSet roots;
+  };
+
+  /// Writes all of it but the roots. If `young_slots` is set, those of new young objects go there.
+  FirstCheckpoint write_first_checkpoint(std::span<const Allocation> sampled, ChunkStash* young_slots);
+  void write_checkpoint(const Checkpoint& checkpoint, Side side);
+  CollectionInfo commit(CollectionInfo info, std::uint64_t pause_ns);
   std::optional<std::vector<Position>> targets_from_outside(const RangeSet& new_holders);
   void drop(const RangeSet& ranges);
   void write_samples(std::span<const Allocation> sampled);
@@ -59,6 +71,7 @@ class Recorder {
   ChunkStash withheld_;
   RangeSet described_;
   bool has_described_ = false;
+  std::uint64_t next_id_ = 1;  ///< One more than the words of all runs so far.
 
   /// Kept from the first checkpoint of a collection to the second.
   struct Open {

@@ -56,14 +56,23 @@ void ClassRegistry::refresh() {
   std::erase_if(known_, [&](const auto& entry) {
     const Known& known = entry.second;
     if (known.mirror_handle == Address::null || known.last_seen == refreshes_) return false;
-    mirror_handles_[raw(known.layout.id)] = Address::null;
+    forget(known);
     unloaded_ += known.layout_helper > 0 ? 1 : 0;
-    ++epoch_;
     return true;
   });
   list.push_back(Address::null);
   std::ranges::sort(list);
-  std::erase_if(loaders_, [&](const auto& entry) { return !std::ranges::binary_search(list, entry.first); });
+  std::erase_if(loaders_, [&](const auto& entry) {
+    if (std::ranges::binary_search(list, entry.first)) return false;
+    names_.forget(entry.second);
+    return true;
+  });
+}
+
+void ClassRegistry::forget(const Known& known) {
+  mirror_handles_.erase(known.layout.id);
+  names_.forget(known.layout.id);
+  ++epoch_;
 }
 
 bool ClassRegistry::still_is(Address klass, const Known& known) const {
@@ -77,7 +86,8 @@ void ClassRegistry::note_listed(Address klass) {
   const bool is_instance = known.layout_helper > 0;
   if (known.mirror_handle == Address::null) {
     known.loader_data = reader_.loader_data(klass);
-    known.mirror_handle = mirror_handles_[raw(known.layout.id)] = reader_.mirror_handle(klass);
+    known.mirror_handle = mirror_handles_[known.layout.id] = reader_.mirror_handle(klass);
+    if (reader_.name(klass) == "java/nio/Bits") nio_bits_ = klass;
     loaded_ += is_instance ? 1 : 0;
   }
   if (is_instance && !known.initialized && reader_.is_initialized(klass)) {
@@ -98,9 +108,8 @@ const Layout* ClassRegistry::layout(Address klass, bool from_object) {
 ClassRegistry::Known& ClassRegistry::add(Address klass) {
   if (const auto found = known_.find(klass); found != known_.end()) {
     if (still_is(klass, found->second)) return found->second;
-    mirror_handles_[raw(found->second.layout.id)] = Address::null;
+    forget(found->second);
     known_.erase(found);
-    ++epoch_;
   }
   Known known{reader_.name_symbol(klass), reader_.loader_data(klass), reader_.layout_helper(klass)};
   const std::string_view name = reader_.name(klass);
@@ -123,7 +132,6 @@ ClassRegistry::Known& ClassRegistry::add(Address klass) {
   }
   known.layout.offsets = known.offsets.data();
   known.layout.offset_count = known.offsets.size();
-  mirror_handles_.resize(raw(known.layout.id) + 1);
   return known_.emplace(klass, std::move(known)).first->second;
 }
 
@@ -179,12 +187,11 @@ LoaderId ClassRegistry::loader_of(Address loader_data) {
   return entry->second;
 }
 
-std::vector<Address> ClassRegistry::class_objects() const {
-  std::vector<Address> objects;
-  objects.reserve(mirror_handles_.size());
-  for (const Address handle : mirror_handles_)
-    objects.push_back(handle == Address::null ? Address::null : load(handle));
-  return objects;
+void ClassRegistry::add_class_objects(RootSet& set) const {
+  for (const auto& [id, handle] : mirror_handles_) {
+    set.class_ids.push_back(id);
+    set.class_objects.push_back(load(handle));
+  }
 }
 
 void ClassRegistry::count_classes(CollectionInfo& info) const {

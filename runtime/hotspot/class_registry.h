@@ -1,6 +1,7 @@
 // Keeps a copy of each class's layout, so that no object's class is followed after it was unloaded.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -24,8 +25,9 @@ class ClassRegistry {
 
   /// As HeapView::layout. Thread-safe.
   const Layout* layout(Address klass, bool from_object);
-  /// By ClassId.
-  std::vector<Address> class_objects() const;
+  void add_class_objects(RootSet& set) const;
+  /// The class `java.nio.Bits`; null until it is loaded.
+  Address nio_bits() const { return nio_bits_; }
   void count_classes(CollectionInfo& info) const;
 
  private:
@@ -50,6 +52,7 @@ class ClassRegistry {
 
   bool still_is(Address klass, const Known& known) const;
   void note_listed(Address klass);
+  void forget(const Known& known);
   Known& add(Address klass);
   void describe_instance(Address klass, Known& known, ClassInfo& info);
   void describe_array(Known& known, ClassInfo& info);
@@ -66,7 +69,8 @@ class ClassRegistry {
   std::unordered_map<Address, Known> known_;
   /// By the loader's own data; null for the bootstrap loader.
   std::unordered_map<Address, LoaderId> loaders_;
-  std::vector<Address> mirror_handles_;  ///< By ClassId.
+  std::map<ClassId, Address> mirror_handles_;  ///< Of the loaded classes.
+  Address nio_bits_{};
   std::uint64_t refreshes_ = 0;
   std::uint64_t epoch_ = 0;
   std::uint32_t loaded_ = 0;

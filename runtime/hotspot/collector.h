@@ -21,8 +21,9 @@ class Collector {
   virtual RangeSet tenured() const = 0;
   /// The maps' `unused` lacks the free parts of TLABs and of humongous regions: the caller adds those.
   virtual HeapMap begin() = 0;
-  /// Sets the kind, `evacuation_failed` and `committed_bytes` of the outcome's info.
+  /// Sets the kind and `evacuation_failed` of the outcome's info.
   virtual Outcome end(const PauseResult& pause) = 0;
+  virtual std::uint64_t committed_bytes() const = 0;
 };
 
 /// Serial or Parallel.

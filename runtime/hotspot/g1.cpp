@@ -46,7 +46,6 @@ class G1 final : public Collector {
   Outcome end(const PauseResult& pause) override {
     const std::vector<G1Region> now = regions();
     Outcome outcome{map_of(now)};
-    outcome.info.committed_bytes = committed_bytes();
     outcome.compacted = pause.full;
     outcome.marked = !pause.collected;
     outcome.info.kind = pause.full ? GcKind::full : pause.collected ? GcKind::young : GcKind::other;
@@ -75,6 +74,17 @@ class G1 final : public Collector {
     outcome.moves_complete = outcome.unmoved.empty();
     outcome.info.evacuation_failed = !pause.full && !outcome.moves_complete;
     return outcome;
+  }
+
+  std::uint64_t committed_bytes() const override {
+    const Address monitor =
+        load(jvm_.heap + vm_["G1CollectedHeap::_g1mm|G1CollectedHeap::_monitoring_support"]);
+    std::uint64_t bytes = 0;
+    for (const char* space : {"eden_space", "survivor_space", "old_gen"}) {
+      bytes +=
+          load<std::uint64_t>(monitor + vm_[std::string("G1MonitoringSupport::_") + space + "_committed"]);
+    }
+    return bytes;
   }
 
  private:
@@ -160,17 +170,6 @@ class G1 final : public Collector {
       }
     }
     return map;
-  }
-
-  std::uint64_t committed_bytes() const {
-    const Address monitor =
-        load(jvm_.heap + vm_["G1CollectedHeap::_g1mm|G1CollectedHeap::_monitoring_support"]);
-    std::uint64_t bytes = 0;
-    for (const char* space : {"eden_space", "survivor_space", "old_gen"}) {
-      bytes +=
-          load<std::uint64_t>(monitor + vm_[std::string("G1MonitoringSupport::_") + space + "_committed"]);
-    }
-    return bytes;
   }
 
   const Jvm& jvm_;

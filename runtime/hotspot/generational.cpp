@@ -78,7 +78,6 @@ class Generational final : public Collector {
     Outcome outcome{map()};
     outcome.map.unused = RangeSet({request_.granted(outcome.map.regions)});
     const Range young_memory{load(places_.young_low), load(places_.young_high)};
-    outcome.info.committed_bytes = young_memory.bytes() + (load(places_.old_high) - load(places_.old_low));
     outcome.info.kind = pause.full ? GcKind::full : pause.collected ? GcKind::young : GcKind::other;
     outcome.compacted = pause.full;
     if (outcome.info.kind != GcKind::young) return outcome;
@@ -107,6 +106,11 @@ class Generational final : public Collector {
       outcome.evacuated = collected & RangeSet({young_memory});
     outcome.moves_complete = outcome.evacuated == collected;
     return outcome;
+  }
+
+  std::uint64_t committed_bytes() const override {
+    return (load(places_.young_high) - load(places_.young_low)) +
+           (load(places_.old_high) - load(places_.old_low));
   }
 
  private:

@@ -35,8 +35,12 @@ constexpr std::uint64_t chunk_next = chunk_size + word_bytes;
 // The JVM exports only its two JNI OopStorages. To find the array of all of them, search the library's data
 // for a pointer to a JNI one whose neighbours point to storages too.
 GlobalRoots::GlobalRoots(const Jvm& jvm) : jvm_(jvm) {
-  const Address known = jvm.vm.value("JNIHandles::_global_handles");
-  const Range data = jvm.vm.data();
+  check_layout(std::ranges::any_of(jvm.vm.data(), [&](Range data) { return find_storages(data); }),
+               "the table of handle storages");
+}
+
+bool GlobalRoots::find_storages(Range data) {
+  const Address known = jvm_.vm.value("JNIHandles::_global_handles");
   for (Address at{align_up(raw(data.begin), word_bytes)}; at + word_bytes <= data.end; at += word_bytes) {
     if (load(at) != known) continue;
     Address slot = at;
@@ -45,9 +49,9 @@ GlobalRoots::GlobalRoots(const Jvm& jvm) : jvm_(jvm) {
     for (; const std::optional<Storage> storage = storage_at(slot); slot += word_bytes) {
       if (std::ranges::count(storages_, storage->place, &Storage::place) == 0) storages_.push_back(*storage);
     }
-    if (storages_.size() >= fewest_storages) return;
+    if (storages_.size() >= fewest_storages) return true;
   }
-  check_layout(false, "the table of handle storages");
+  return false;
 }
 
 std::optional<GlobalRoots::Storage> GlobalRoots::storage_at(Address slot) const {

@@ -22,6 +22,7 @@ class GlobalRoots {
     RootKind kind;
   };
 
+  bool find_storages(Range data);
   std::optional<Storage> storage_at(Address slot) const;
 
   const Jvm& jvm_;

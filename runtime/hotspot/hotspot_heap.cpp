@@ -33,9 +33,22 @@ Outcome HotSpotHeap::end_collection() {
   if (outcome.compacted || outcome.marked) classes_.refresh();
   add_unused(outcome.map);
   counters_.describe(counted_, outcome.info);
-  classes_.count_classes(outcome.info);
+  add_sizes(outcome.info);
   counted_ = counters_.read();
   return outcome;
+}
+
+CollectionInfo HotSpotHeap::end_observation() {
+  CollectionInfo info;
+  add_sizes(info);
+  return info;
+}
+
+void HotSpotHeap::add_sizes(CollectionInfo& info) {
+  info.committed_bytes = collector_->committed_bytes();
+  info.metaspace_bytes = native_memory_.metaspace_bytes();
+  info.direct_bytes = native_memory_.direct_bytes(classes_.nio_bits());
+  classes_.count_classes(info);
 }
 
 void HotSpotHeap::add_unused(HeapMap& map) {
@@ -52,7 +65,8 @@ void HotSpotHeap::add_unused(HeapMap& map) {
 }
 
 RootSet HotSpotHeap::roots(const ObjectStarts& starts) {
-  RootSet set{.class_objects = classes_.class_objects()};
+  RootSet set;
+  classes_.add_class_objects(set);
   set.roots.reserve(root_count_ + root_count_ / 8);
   const RootSink sink{starts, set.roots};
   global_roots_.add_storages(sink, thread_roots_.add(sink));

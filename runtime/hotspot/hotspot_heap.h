@@ -7,6 +7,7 @@
 #include "runtime/hotspot/class_registry.h"
 #include "runtime/hotspot/gc_counters.h"
 #include "runtime/hotspot/global_roots.h"
+#include "runtime/hotspot/native_memory.h"
 #include "runtime/hotspot/tails.h"
 #include "runtime/hotspot/thread_roots.h"
 
@@ -27,6 +28,7 @@ class HotSpotHeap final : public HeapView {
   const Encoding& encoding() const override { return jvm_.encoding; }
   Opening begin_collection() override;
   Outcome end_collection() override;
+  CollectionInfo end_observation() override;
   std::uint64_t class_epoch() const override { return classes_.epoch(); }
   const Layout* layout(std::uint64_t key, bool from_object) override {
     return classes_.layout(jvm_.klass_of_key(key), from_object);
@@ -42,6 +44,7 @@ class HotSpotHeap final : public HeapView {
 
  private:
   void add_unused(HeapMap& map);
+  void add_sizes(CollectionInfo& info);
 
   const Jvm jvm_;
   const KlassReader reader_;
@@ -49,6 +52,7 @@ class HotSpotHeap final : public HeapView {
   const GcCounters counters_;
   const std::unique_ptr<Collector> collector_;
   ClassRegistry classes_;
+  NativeMemory native_memory_{jvm_, reader_};
   const Tails tails_;
   const GlobalRoots global_roots_;
   const ThreadRoots thread_roots_;

@@ -108,6 +108,13 @@ RunInfo Jvm::describe() const {
               .reserved = encoding.reserved,
               .alignment = encoding.alignment,
               .reference_bytes = encoding.reference_bytes};
+  const auto number = [&](const char* name) { return vm.flag(name).value_or(Flag{}).value; };
+  // Without a limit it is nearly 2^64.
+  if (number("MaxMetaspaceSize") < std::uint64_t{1} << 62)
+    run.max_metaspace_bytes = number("MaxMetaspaceSize");
+  run.max_direct_bytes =
+      number("MaxDirectMemorySize") != 0 ? number("MaxDirectMemorySize") : number("MaxHeapSize");
+  run.exits_on_out_of_memory = vm.is_on("ExitOnOutOfMemoryError") || vm.is_on("CrashOnOutOfMemoryError");
   for (const char* name : recorded_flags) {
     const std::optional<Flag> flag = vm.flag(name);
     if (!flag) continue;

@@ -39,14 +39,14 @@ class Table {
   std::string kind_;
 };
 
-Range writable_data(const void* library_base) {
-  std::pair<Address, Range> search{address_of(library_base), {}};
+std::vector<Range> writable_data(const void* library_base) {
+  std::pair<Address, std::vector<Range>> search{address_of(library_base), {}};
   const auto visit = [](dl_phdr_info* library, std::size_t, void* context) {
-    auto& [base, found] = *static_cast<std::pair<Address, Range>*>(context);
+    auto& [base, found] = *static_cast<std::pair<Address, std::vector<Range>>*>(context);
     for (unsigned index = 0; Address{library->dlpi_addr} == base && index < library->dlpi_phnum; ++index) {
       const auto& segment = library->dlpi_phdr[index];
       if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) {
-        found = {base + segment.p_vaddr, base + segment.p_vaddr + segment.p_memsz};
+        found.push_back({base + segment.p_vaddr, base + segment.p_vaddr + segment.p_memsz});
       }
     }
     return 0;

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "runtime/capture/memory.h"
 
@@ -47,8 +48,8 @@ class VmStructs {
   std::optional<Flag> flag(const std::string& name) const;
   bool is_on(const std::string& name) const { return flag(name).value_or(Flag{}).value != 0; }
 
-  /// The library's writable data.
-  Range data() const { return data_; }
+  /// The library's writable segments. There is more than one if a tool such as patchelf has added to it.
+  const std::vector<Range>& data() const { return data_; }
 
  private:
   void read_flags();
@@ -56,7 +57,7 @@ class VmStructs {
 
   std::unordered_map<std::string, std::uint64_t> entries_;
   std::unordered_map<std::string, Flag> flags_;
-  Range data_;
+  std::vector<Range> data_;
 };
 
 }  // namespace heapreel::hotspot

@@ -16,6 +16,8 @@ struct AgentSettings {
   std::filesystem::path output;
   PointerMode pointers = PointerMode::all;
   SiteMode sites = SiteMode::sampled;
+  std::optional<std::uint64_t> sample_interval;  ///< In bytes.
+  std::string observe_every;  ///< `auto`, or a time such as `200ms`. Empty for no observations.
   std::optional<std::uint64_t> max_size;
   std::optional<std::chrono::nanoseconds> max_pause;
   bool final_gc = true;

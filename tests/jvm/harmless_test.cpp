@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <set>
 #include <thread>
 
 #include "tests/jvm/recorded_run.h"
@@ -53,6 +54,28 @@ TEST(Harmless, Shenandoah) {
   std::erase_if(jvms, [](const Jvm& jvm) { return run(jvm.command({"-version"})).status != 0; });
   if (jvms.empty()) GTEST_SKIP() << "no JDK here has Shenandoah";
   expect_refusal(jvms, {}, "Shenandoah is not supported");
+}
+
+// Nix and others rewrite the library's search path, which gives it a second writable segment.
+TEST(Harmless, AJvmLibraryThatWentThroughPatchelfIsRecorded) {
+  Jvm jvm = some_jvms(0).front();
+  const ScratchFolder folder;
+  const fs::path home = folder / "jdk";
+  // These three find the JDK by their own path, so they are copied. Links do for the rest.
+  const std::set<fs::path> copied = {"java", "libjli.so", "libjvm.so"};
+  for (const fs::path part : {"lib/server", "lib", "bin", "."}) {
+    fs::create_directories(home / part);
+    for (const fs::path& file : fs::directory_iterator(jvm.home / part)) {
+      const fs::path place = home / part / file.filename();
+      if (copied.contains(file.filename())) fs::copy_file(file, place);
+      if (!fs::exists(place)) fs::create_symlink(file, place);
+    }
+  }
+  const std::string long_path = "/" + std::string(2000, 'x');
+  ASSERT_EQ(run({"patchelf", "--add-rpath", long_path, home / "lib/server/libjvm.so"}).status, 0);
+  jvm.home = home;
+  EXPECT_EQ(run_bystander(jvm, folder, {agent_flag("output=run.reel")}).err, "");
+  expect_sound(Recording(folder / "run.reel"));
 }
 
 TEST(Harmless, NoMemory) {
@@ -126,12 +149,14 @@ TEST(Harmless, OptionsAreReadAsTypedAndAWrongOneIsNamed) {
               StartsWith("heapreel: agent option 'outptu'"));
   EXPECT_THAT(run_bystander(jvm, folder, {agent_flag("sites=some")}).err,
               HasSubstr("not one of off|sampled|all"));
+  EXPECT_THAT(run_bystander(jvm, folder, {agent_flag("observe-every=0")}).err,
+              HasSubstr("use 1ms to 365d, or auto"));
+  EXPECT_THAT(run_bystander(jvm, folder, {agent_flag("sample-interval=4g")}).err,
+              HasSubstr("use 1 byte to 1g"));
 }
 
 TEST(Harmless, ExportsOnlyItsEntryPointsAndOpensNoSocket) {
-  const std::string flag = agent_flag("");
-  const std::string library = flag.substr(flag.find(':') + 1, flag.size() - flag.find(':') - 2);
-  EXPECT_EQ(run({"nm", "--dynamic", "--defined-only", "--format=just-symbols", library}).out,
+  EXPECT_EQ(run({"nm", "--dynamic", "--defined-only", "--format=just-symbols", agent_library()}).out,
             "Agent_OnAttach\nAgent_OnLoad\n");
 
   const auto sockets = [](const Words& flags) {

@@ -41,6 +41,11 @@ class IdentityLedger {
 
 Words test_classes() { return {"-cp", HEAPREEL_TEST_CLASSES}; }
 
+std::string agent_library() {
+  const std::string flag = agent_flag("");
+  return flag.substr(flag.find(':') + 1, flag.size() - flag.find(':') - 2);
+}
+
 Words eager_marking() {
   return {"-XX:+UnlockExperimentalVMOptions",      "-XX:-G1UseAdaptiveIHOP",
           "-XX:InitiatingHeapOccupancyPercent=1",  "-XX:G1HeapWastePercent=0",

@@ -14,6 +14,8 @@ namespace heapreel::test {
 
 /// `-cp`, for the programs beside the tests.
 Words test_classes();
+/// The path of libheapreel.so.
+std::string agent_library();
 /// Flags under which G1 marks all the time, and then collects every old region that it can.
 Words eager_marking();
 

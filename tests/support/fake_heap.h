@@ -46,6 +46,7 @@ class FakeHeap final : public HeapView {
   const Encoding& encoding() const override { return encoding_; }
   Opening begin_collection() override;
   Outcome end_collection() override;
+  CollectionInfo end_observation() override { return {}; }
   std::uint64_t class_epoch() const override { return 0; }
   const Layout* layout(std::uint64_t key, bool from_object) override;
   std::uint32_t tail_words(Address object, const Layout& layout) const override;

@@ -33,6 +33,11 @@ void FakeRun::collect(int times) {
     heap_.mutate(options_.steps);
     if (options_.gaps && random_() % 8 == 0) heap_.collect(full);
     models_.push_back(heap_.model());
+    if (options_.observes && random_() % 2 == 0 && !heap_.is_nearly_full()) {
+      recorder_.observe({});
+      models_.push_back(heap_.model());
+      continue;
+    }
     recorder_.before_collection({});
     heap_.collect(heap_.is_nearly_full() ? full : kinds.at(random_() % kinds.size()));
     models_.push_back(heap_.model());

@@ -14,7 +14,8 @@ struct FakeRunOptions {
   PointerMode pointers = PointerMode::all;
   std::uint64_t max_bytes = 0;
   bool gaps = false;
-  int steps = 400;  ///< Of the program, between two collections.
+  bool observes = false;  ///< About every second pause is an observation.
+  int steps = 400;        ///< Of the program, between two collections.
 };
 
 class FakeRun {
@@ -22,6 +23,8 @@ class FakeRun {
   explicit FakeRun(std::uint32_t seed, FakeRunOptions options = {});
 
   void collect(int times);
+  /// Waits until what was collected is in the trace.
+  void flush() { output_.flush(); }
   void finish();
 
   std::string path() const { return folder_ / "run.reel"; }

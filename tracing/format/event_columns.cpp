@@ -1,5 +1,8 @@
 #include "tracing/format/event_columns.h"
 
+#include <trace.capnp.h>
+
+#include "tracing/format/flat_message.h"
 #include "tracing/format/messages.h"
 
 namespace heapreel {
@@ -43,12 +46,17 @@ Chunk to_chunk(const RootSet& set, Side side, const PositionScale& scale) {
   }
   VarintWriter class_objects;
   for (const Address object : set.class_objects) class_objects.put_delta(scale.position(object));
-  return pack_columns({ChunkKind::roots, side},
-                      {groups.bytes(), slots.bytes(), targets.bytes(), class_objects.bytes()});
+  VarintWriter class_ids;
+  for (const ClassId id : set.class_ids) class_ids.put_delta(raw(id));
+  return pack_columns({ChunkKind::roots, side}, {groups.bytes(), slots.bytes(), targets.bytes(),
+                                                 class_objects.bytes(), class_ids.bytes()});
 }
 
 RootSet read_roots(const Chunk& chunk, const PositionScale& scale, const Catalog& catalog) {
-  const std::vector<ByteSpan> columns = unpack_columns(chunk, 4);
+  const bool has_class_ids = read_message<schema::Columns>(
+      chunk, [](schema::Columns::Reader in) { return in.getColumns().size() > 4; });
+  std::vector<ByteSpan> columns = unpack_columns(chunk, has_class_ids ? 5 : 4);
+  columns.resize(5);
   RootSet set;
   VarintReader slots(columns[1]);
   VarintReader targets(columns[2]);
@@ -64,8 +72,12 @@ RootSet read_roots(const Chunk& chunk, const PositionScale& scale, const Catalog
       set.roots.push_back(root);
     }
   }
+  VarintReader class_ids(columns[4]);
   for (VarintReader objects(columns[3]); !objects.done();) {
-    require_format(set.class_objects.size() < catalog.classes.size(), "an unknown class has a class object");
+    const std::uint64_t id = columns[4].empty() ? set.class_objects.size() : class_ids.get_delta();
+    require_format(set.class_objects.size() <= id && id < catalog.classes.size(),
+                   "an unknown class has a class object");
+    set.class_objects.resize(id, Address::null);
     set.class_objects.push_back(checked_address(objects.get_delta(), scale));
   }
   return set;

@@ -24,6 +24,9 @@ struct RootEvent {
 struct RootSet {
   std::vector<RootEvent> roots;
   std::vector<Address> class_objects;  ///< By ClassId; null for a class that is not loaded.
+  /// A writer may list only the loaded classes: `class_objects[i]` then belongs to `class_ids[i]`, which
+  /// ascend. `read_roots` leaves it empty.
+  std::vector<ClassId> class_ids;
 };
 
 Chunk to_chunk(const RootSet& set, Side side, const PositionScale& scale);

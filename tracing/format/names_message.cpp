@@ -1,4 +1,4 @@
-// The catalog's part of messages.h.
+// The catalog's part of messages.h, and name_list.h.
 #include <trace.capnp.h>
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 
 #include "tracing/format/flat_message.h"
 #include "tracing/format/messages.h"
+#include "tracing/format/name_list.h"
 
 namespace heapreel {
 namespace {
@@ -33,19 +34,24 @@ void write_class(Names::Class::Builder out, const ClassInfo& type) {
   out.setFiller(raw(type.filler));
 }
 
-void write_sites(Names::Builder out, const Catalog& catalog, const CatalogMark& written) {
-  out.setFirstMethod(written.methods);
-  auto methods = out.initMethods(catalog.methods.size() - written.methods);
+template <typename Entry>
+void write_ids(capnp::List<std::uint32_t>::Builder out, const EntriesById<Entry>& entries) {
+  for (unsigned next = 0; next < entries.size(); ++next) out.set(next, entries[next].first);
+}
+
+void write_sites(Names::Builder out, const NameList& names) {
+  write_ids(out.initMethodIds(names.methods.size()), names.methods);
+  auto methods = out.initMethods(names.methods.size());
   for (unsigned next = 0; next < methods.size(); ++next) {
-    const MethodInfo& method = catalog.methods[written.methods + next];
+    const MethodInfo& method = *names.methods[next].second;
     methods[next].setClassName(method.class_name);
     methods[next].setName(method.name);
     methods[next].setSourceFile(method.source_file);
   }
-  out.setFirstSite(written.sites);
-  auto sites = out.initSites(catalog.sites.size() - written.sites);
+  write_ids(out.initSiteIds(names.sites.size()), names.sites);
+  auto sites = out.initSites(names.sites.size());
   for (unsigned next = 0; next < sites.size(); ++next) {
-    const std::vector<Frame>& frames = catalog.sites[written.sites + next].frames;
+    const std::vector<Frame>& frames = names.sites[next].second->frames;
     auto stored = sites.init(next, frames.size());
     for (unsigned depth = 0; depth < frames.size(); ++depth) {
       stored[depth].setMethod(raw(frames[depth].method));
@@ -54,17 +60,20 @@ void write_sites(Names::Builder out, const Catalog& catalog, const CatalogMark& 
   }
 }
 
-void write_threads(Names::Builder out, const Catalog& catalog, const CatalogMark& written) {
-  std::set<ThreadId> ids(written.renamed.begin(), written.renamed.end());
-  for (std::uint32_t id = written.threads; id < catalog.threads.size(); ++id) ids.insert(ThreadId{id});
-  auto threads = out.initThreads(ids.size());
-  unsigned next = 0;
-  for (const ThreadId id : ids) {
-    auto thread = threads[next++];
-    thread.setId(raw(id));
-    thread.setName(catalog[id].name);
-    thread.setRuntimeId(catalog[id].runtime_id);
+void write_threads(capnp::List<Names::Thread>::Builder out, const EntriesById<ThreadInfo>& threads) {
+  for (unsigned next = 0; next < threads.size(); ++next) {
+    const auto [id, thread] = threads[next];
+    out[next].setId(id);
+    out[next].setName(thread->name);
+    out[next].setRuntimeId(thread->runtime_id);
   }
+}
+
+template <typename Entry>
+EntriesById<Entry> entries_from(std::uint32_t first, const std::vector<Entry>& table) {
+  EntriesById<Entry> entries;
+  for (std::uint32_t id = first; id < table.size(); ++id) entries.emplace_back(id, &table[id]);
+  return entries;
 }
 
 std::vector<FieldInfo> read_fields(capnp::List<Names::Field>::Reader in, std::size_t owner) {
@@ -107,21 +116,34 @@ ClassInfo read_class(Names::Class::Reader in, std::size_t id, std::size_t loader
   return type;
 }
 
-/// Calls `read` for the entries of `list` that `table` lacks, and appends what it returns.
+/// Appends what `read` makes of each entry of `list` that `table` lacks. Without `ids`, they count from
+/// `first`.
 template <typename Entry, typename List, typename Read>
-void extend(std::vector<Entry>& table, std::uint32_t first, List list, const Read& read) {
-  require_format(first <= table.size(), "some names are missing");
-  for (std::size_t next = table.size() - first; next < list.size(); ++next) table.push_back(read(list[next]));
+void extend(std::vector<Entry>& table, std::uint32_t first, capnp::List<std::uint32_t>::Reader ids, List list,
+            const Entry& unloaded, const Read& read) {
+  require_format(first <= table.size() && (ids.size() == 0 || ids.size() == list.size()),
+                 "some names are missing");
+  for (std::uint32_t next = 0; next < list.size(); ++next) {
+    const std::uint64_t id = ids.size() == 0 ? std::uint64_t{first} + next : ids[next];
+    if (id < table.size()) continue;
+    require_format(id < max_names, "there are more than 16 million classes, loaders, methods or sites");
+    table.resize(id, unloaded);
+    table.push_back(read(list[next]));
+  }
 }
 
 void extend(Catalog& catalog, Names::Reader in, const RunInfo& run) {
-  extend(catalog.loaders, in.getFirstLoader(), in.getLoaders(), [](auto name) { return LoaderInfo{name}; });
-  extend(catalog.classes, in.getFirstClass(), in.getClasses(),
+  const std::string unloaded = "(unloaded)";
+  extend(catalog.loaders, in.getFirstLoader(), in.getLoaderIds(), in.getLoaders(), {unloaded},
+         [](auto name) { return LoaderInfo{name}; });
+  extend(catalog.classes, in.getFirstClass(), in.getClassIds(), in.getClasses(),
+         {.name = unloaded, .base_bytes = word_bytes},
          [&](auto type) { return read_class(type, catalog.classes.size(), catalog.loaders.size(), run); });
-  extend(catalog.methods, in.getFirstMethod(), in.getMethods(), [](auto method) {
-    return MethodInfo{method.getClassName(), method.getName(), method.getSourceFile()};
-  });
-  extend(catalog.sites, in.getFirstSite(), in.getSites(), [&](auto frames) {
+  extend(catalog.methods, in.getFirstMethod(), in.getMethodIds(), in.getMethods(), {unloaded, unloaded},
+         [](auto method) {
+           return MethodInfo{method.getClassName(), method.getName(), method.getSourceFile()};
+         });
+  extend(catalog.sites, in.getFirstSite(), in.getSiteIds(), in.getSites(), {}, [&](auto frames) {
     SiteInfo site;
     for (const auto frame : frames) {
       require_format(frame.getMethod() < catalog.methods.size(), "a site has an unknown method");
@@ -144,21 +166,29 @@ CatalogMark CatalogMark::end_of(const Catalog& catalog) {
           count(catalog.threads)};
 }
 
-Chunk to_chunk(const Catalog& catalog, const CatalogMark& written) {
+Chunk to_chunk(const NameList& names) {
   return build_message<Names>({ChunkKind::names}, [&](Names::Builder out) {
-    out.setFirstClass(written.classes);
-    auto classes = out.initClasses(catalog.classes.size() - written.classes);
-    for (unsigned next = 0; next < classes.size(); ++next) {
-      write_class(classes[next], catalog.classes[written.classes + next]);
-    }
-    out.setFirstLoader(written.loaders);
-    auto loaders = out.initLoaders(catalog.loaders.size() - written.loaders);
-    for (unsigned next = 0; next < loaders.size(); ++next) {
-      loaders.set(next, catalog.loaders[written.loaders + next].name);
-    }
-    write_sites(out, catalog, written);
-    write_threads(out, catalog, written);
+    write_ids(out.initClassIds(names.classes.size()), names.classes);
+    auto classes = out.initClasses(names.classes.size());
+    for (unsigned next = 0; next < classes.size(); ++next)
+      write_class(classes[next], *names.classes[next].second);
+    write_ids(out.initLoaderIds(names.loaders.size()), names.loaders);
+    auto loaders = out.initLoaders(names.loaders.size());
+    for (unsigned next = 0; next < loaders.size(); ++next)
+      loaders.set(next, names.loaders[next].second->name);
+    write_sites(out, names);
+    write_threads(out.initThreads(names.threads.size()), names.threads);
   });
+}
+
+Chunk to_chunk(const Catalog& catalog, const CatalogMark& written) {
+  NameList names{entries_from(written.classes, catalog.classes),
+                 entries_from(written.loaders, catalog.loaders),
+                 entries_from(written.methods, catalog.methods), entries_from(written.sites, catalog.sites)};
+  std::set<ThreadId> threads(written.renamed.begin(), written.renamed.end());
+  for (std::uint32_t id = written.threads; id < catalog.threads.size(); ++id) threads.insert(ThreadId{id});
+  for (const ThreadId id : threads) names.threads.emplace_back(raw(id), &catalog[id]);
+  return to_chunk(names);
 }
 
 void read_names(const Chunk& chunk, const RunInfo& run, Catalog& catalog) {

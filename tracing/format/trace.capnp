@@ -46,7 +46,8 @@ struct Header {
 }
 
 struct Names {
-  # Additions to the catalog. Each list continues from its `first` id. A segment repeats all earlier names.
+  # Additions to the catalog. A segment repeats the earlier names that are still in use.
+  # In format 1, each list continues from its `first` id.
   firstClass @0 :UInt32;
   classes @1 :List(Class);
   firstLoader @2 :UInt32;
@@ -56,6 +57,11 @@ struct Names {
   firstSite @6 :UInt32;
   sites @7 :List(List(Frame));
   threads @8 :List(Thread);      # In ascending order of id. A known id is a thread that was renamed.
+  # Since format 2: the id of each entry, ascending and below 2^24 - 1. An id that is skipped was unloaded.
+  classIds @9 :List(UInt32);
+  loaderIds @10 :List(UInt32);
+  methodIds @11 :List(UInt32);
+  siteIds @12 :List(UInt32);
 
   struct Class {
     name @0 :Text;

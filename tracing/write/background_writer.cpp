@@ -14,7 +14,7 @@ namespace heapreel {
 class BackgroundWriter::Queue {
  public:
   struct NewSegment {};
-  using Item = std::variant<NewSegment, Chunk, SealedChunk, CollectionHeader, TraceEnd>;
+  using Item = std::variant<NewSegment, Chunk, SealedChunk, CollectionHeader, OutOfMemory, TraceEnd>;
 
   Queue(TraceWriter writer, WriterLimits limits, std::function<void(const std::string&)> on_failure)
       : writer_(std::move(writer)), limits_(limits), on_failure_(std::move(on_failure)) {
@@ -24,7 +24,7 @@ class BackgroundWriter::Queue {
   bool begin_collection() {
     const std::lock_guard lock(mutex_);
     throw_if_failed();
-    resting_ = true;
+    in_pause_ = true;
     deadline_.reset();
     const bool is_first = std::exchange(before_first_collection_, false);
     if (!std::exchange(segment_is_due_, false)) return is_first;
@@ -46,16 +46,23 @@ class BackgroundWriter::Queue {
       if (!changed_.wait_until(lock, *deadline_, has_room)) failure_ = too_slow;
     }
     throw_if_failed();
-    if (std::holds_alternative<CollectionHeader>(item)) resting_ = false;
-    if (!resting_) deadline_.reset();
+    if (std::holds_alternative<CollectionHeader>(item)) in_pause_ = false;
+    if (!in_pause_) deadline_.reset();
     items_.emplace_back(std::move(item), bytes);
     bytes_ += bytes;
     if (has_work()) changed_.notify_all();
   }
 
+  void flush() {
+    std::unique_lock lock(mutex_);
+    const auto is_done = [&] { return (items_.empty() && !writing_) || !failure_.empty(); };
+    if (!changed_.wait_for(lock, limits_.patience, is_done)) failure_ = too_slow;
+    throw_if_failed();
+  }
+
   std::string finish(TraceEnd end) {
     std::unique_lock lock(mutex_);
-    resting_ = false;
+    in_pause_ = false;
     items_.emplace_back(std::move(end), 0);
     changed_.notify_all();
     if (!changed_.wait_for(lock, limits_.patience, [&] { return ended_; }) && failure_.empty())
@@ -93,7 +100,7 @@ class BackgroundWriter::Queue {
  private:
   static constexpr const char* too_slow = "the disk is too slow to keep up";
 
-  bool has_work() const { return !items_.empty() && (!resting_ || bytes_ >= limits_.queue_bytes); }
+  bool has_work() const { return !items_.empty() && (!in_pause_ || bytes_ >= limits_.queue_bytes); }
 
   void throw_if_failed() const {
     if (!failure_.empty()) throw std::runtime_error(failure_);
@@ -105,6 +112,7 @@ class BackgroundWriter::Queue {
       if (auto* chunk = std::get_if<Chunk>(&item)) writer_.append(*chunk);
       if (auto* sealed = std::get_if<SealedChunk>(&item)) writer_.append(std::move(*sealed));
       if (auto* collection = std::get_if<CollectionHeader>(&item)) writer_.commit(*collection);
+      if (auto* error = std::get_if<OutOfMemory>(&item)) writer_.add(*error);
       if (auto* end = std::get_if<TraceEnd>(&item)) writer_.finish(*end);
       return {};
     } catch (const std::exception& error) {
@@ -135,7 +143,7 @@ class BackgroundWriter::Queue {
   bool before_first_collection_ = true;
   bool segment_is_due_ = false;
   bool segment_is_queued_ = false;
-  bool resting_ = false;
+  bool in_pause_ = false;
   bool writing_ = false;
   bool ended_ = false;
   bool abandoned_ = false;
@@ -143,7 +151,8 @@ class BackgroundWriter::Queue {
 
 BackgroundWriter::BackgroundWriter(TraceWriter writer, WriterLimits limits,
                                    std::function<void(const std::string&)> on_failure)
-    : queue_(std::make_shared<Queue>(std::move(writer), limits, std::move(on_failure))),
+    : drops_segments_(writer.drops_segments()),
+      queue_(std::make_shared<Queue>(std::move(writer), limits, std::move(on_failure))),
       thread_(start_quiet_thread("heapreel writer", [queue = queue_] { queue->run(); })) {}
 
 BackgroundWriter::~BackgroundWriter() {
@@ -169,6 +178,10 @@ void BackgroundWriter::add(Chunk chunk) {
 }
 
 void BackgroundWriter::commit(CollectionHeader collection) { queue_->push(std::move(collection), 0); }
+
+void BackgroundWriter::add(OutOfMemory error) { queue_->push(std::move(error), 0); }
+
+void BackgroundWriter::flush() { queue_->flush(); }
 
 std::string BackgroundWriter::finish(TraceEnd end) { return queue_->finish(std::move(end)); }
 

@@ -31,17 +31,23 @@ class BackgroundWriter {
   /// Discards what is still queued. A thread that is stuck on the disk is left behind, to end by itself.
   ~BackgroundWriter();
 
+  bool drops_segments() const { return drops_segments_; }
+
   /// True if this collection begins a segment, and so needs all names and a keyframe. Until `commit`, the
   /// thread leaves the processors to the collector, unless the queue is full.
   bool begin_collection();
   /// From any thread.
   void add(Chunk chunk);
   void commit(CollectionHeader collection);
+  void add(OutOfMemory error);
+  /// After a `commit`: waits until everything is in the file.
+  void flush();
   /// Writes what is queued, and the end. Returns why it could not, or nothing.
   std::string finish(TraceEnd end);
 
  private:
   class Queue;
+  bool drops_segments_;
   std::shared_ptr<Queue> queue_;
   std::thread thread_;
 };

@@ -19,6 +19,7 @@ class TraceWriter {
   TraceWriter(std::filesystem::path path, RunInfo run, std::uint64_t max_bytes = 0);
 
   const std::filesystem::path& path() const { return path_; }
+  bool drops_segments() const { return max_bytes_ != 0; }
 
   /// Comes first, and again whenever the writer `wants_segment`. All names and a keyframe must follow.
   void begin_segment();

@@ -4,13 +4,16 @@
 //   layout    makes them give a wrong offset
 //   memory    leaves the process no address space to spare while the next one starts
 //   file-size sets a small limit on the size of files
+// Attached, it samples allocations without choosing an interval, and prints how many it got at exit.
 #include <dlfcn.h>
 #include <jvmti.h>
 #include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdint>
+#include <cstdio>
 #include <fstream>
 #include <string_view>
 
@@ -64,4 +67,20 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* option, void* /
   jvmtiCapabilities wanted{};
   wanted.can_generate_sampled_object_alloc_events = role == "profiler" ? 1 : 0;
   return jvmti->AddCapabilities(&wanted) == JVMTI_ERROR_NONE ? JNI_OK : JNI_ERR;
+}
+
+extern "C" JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* /*option*/, void* /*reserved*/) {
+  static std::atomic<int> samples = 0;
+  jvmtiEnv* jvmti = nullptr;
+  vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_11);
+  jvmtiCapabilities wanted{};
+  wanted.can_generate_sampled_object_alloc_events = 1;
+  if (jvmti->AddCapabilities(&wanted) != JVMTI_ERROR_NONE) return JNI_ERR;
+  jvmtiEventCallbacks callbacks{};
+  callbacks.SampledObjectAlloc = [](jvmtiEnv*, JNIEnv*, jthread, jobject, jclass, jlong) { ++samples; };
+  callbacks.VMDeath = [](jvmtiEnv*, JNIEnv*) { dprintf(STDOUT_FILENO, "%d\n", samples.load()); };
+  jvmti->SetEventCallbacks(&callbacks, sizeof(callbacks));
+  for (const jvmtiEvent event : {JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, JVMTI_EVENT_VM_DEATH})
+    jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);
+  return JNI_OK;
 }

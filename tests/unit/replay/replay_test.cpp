@@ -104,6 +104,12 @@ TEST(Replay, EqualsTheModelAcrossSegments) {
   for_seeds(8, {.max_bytes = 60 << 10}, expect_replay_equals_model);
 }
 
+TEST(Replay, EqualsTheModelAtObservations) {
+  for_seeds(4, {.observes = true}, expect_replay_equals_model);
+  for_seeds(4, {.pointers = PointerMode::live, .max_bytes = 60 << 10, .gaps = true, .observes = true},
+            expect_replay_equals_model);
+}
+
 TEST(Replay, GivesTheSameHeapFromAKeyframe) {
   for_seeds(6, {.max_bytes = 200 << 10, .gaps = true}, [](const FakeRun& run) {
     const Recording recording(run.path());

@@ -1,0 +1,46 @@
+// When observations are due, on a made-up clock.
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "runtime/agent/observation_schedule.h"
+
+namespace heapreel::test {
+namespace {
+
+using agent::ObservationSchedule;
+using Time = ObservationSchedule::Time;
+using namespace std::chrono_literals;
+
+/// When each observation begins, if each takes `cost`.
+std::vector<Time> automatic_times(Time run, Time cost) {
+  std::vector<Time> times;
+  for (ObservationSchedule schedule; schedule.next() < run; schedule.note_state(times.back() + cost, cost))
+    times.push_back(schedule.next());
+  return times;
+}
+
+TEST(Schedule, SpreadsADozenStatesOverAnyRun) {
+  for (const Time run : std::vector<Time>{500ms, 3s, 10min, 48h}) {
+    const std::vector<Time> times = automatic_times(run, 1ms);
+    for (std::size_t index = 1; index < times.size(); ++index)
+      EXPECT_LE(times[index] - times[index - 1], run / 12);
+    EXPECT_GE(times.size(), 12);
+    EXPECT_LT(times.size(), 250);
+  }
+}
+
+TEST(Schedule, SpendsATenthOfTheTimeAtMostAfterTheFirstState) {
+  EXPECT_LE((std::ssize(automatic_times(60s, 500ms)) - 2) * 500ms, 6s);
+}
+
+TEST(Schedule, IsPutOffByACollection) {
+  ObservationSchedule schedule(1s);
+  schedule.note_state(0s, 5ms);
+  EXPECT_EQ(schedule.next(), 1s);
+  schedule.note_state(700ms);
+  EXPECT_EQ(schedule.next(), 1700ms);
+}
+
+}  // namespace
+}  // namespace heapreel::test
