@@ -2,6 +2,8 @@
 # finds its agent, and both find the tarball's libraries, by these relative paths.
 set_target_properties(heapreel PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/heapreel")
 set_target_properties(heapreel_agent PROPERTIES INSTALL_RPATH "$ORIGIN")
+# Otherwise CMake pads the built files' RPATH with empty entries, and the loader reads those as the working folder.
+set_target_properties(heapreel heapreel_agent PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(heapreel ${library_targets})  # So that building the two is enough to install.
 
 install(TARGETS heapreel heapreel_agent

@@ -108,6 +108,27 @@ TEST_F(Install, AMovedTreeFindsALeak) {
               HasSubstr("the agent is not at"));
 }
 
+TEST_F(Install, NoLibraryIsLoadedFromTheWorkingFolder) {
+  install();
+  const fs::path built = BUILD_FOLDER;
+  write_file(folder_ / "libz.so.1", "");
+  write_file(folder_ / "libzstd.so.1", "");
+  for (const fs::path& file : {built / "bin/heapreel", built / "lib/libheapreel.so", tree_ / "bin/heapreel",
+                               tree_ / "lib/heapreel/libheapreel.so"}) {
+    std::size_t entries = 0;
+    for (const std::string& line : split(output_of({"objdump", "-p", file}), '\n')) {
+      if (!line.starts_with("  RPATH") && !line.starts_with("  RUNPATH")) continue;
+      // The added colon keeps an empty last entry.
+      for (const std::string& entry : split(line.substr(line.rfind("  ") + 2) + ":", ':')) {
+        EXPECT_TRUE(entry.starts_with('/') || entry.starts_with("$ORIGIN")) << file << line;
+        ++entries;
+      }
+    }
+    EXPECT_GT(entries, 0U) << file;
+    EXPECT_EQ(run({"ldd", file}, {.folder = folder_}).status, 0) << file;
+  }
+}
+
 TEST_F(Install, TheManPageAndTheCompletionKnowEveryCommandAndOption) {
   install();
   const RunResult man = run({"man", "--warnings", "-E", "ascii", "-l", tree_ / "share/man/man1/heapreel.1"},
