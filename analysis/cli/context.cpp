@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "analysis/cli/parameters.h"
+#include "analysis/output/standard_output.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -51,7 +52,7 @@ Context::Context(const Command& command, const Arguments& arguments, Console& co
     throw InputError(fmt::format("{} is a heap dump, which holds one moment: {} needs a recorded trace",
                                  input_->path().string(), command.name));
   }
-  if (command.writes != Writes::other && arguments.has("--output")) {
+  if (command.writes != Writes::other && !is_standard_output(arguments.text("--output", "-"))) {
     if (input_ != nullptr) refuse_to_replace(input_->path(), arguments.text("--output"));
     output_ = std::make_unique<OutputFile>(arguments.text("--output"), arguments.has("--force"));
   }

@@ -7,6 +7,7 @@
 #include "analysis/export/events.h"
 #include "analysis/export/pprof.h"
 #include "analysis/export/sqlite.h"
+#include "analysis/output/standard_output.h"
 #include "rebuild/hprof/writer.h"
 #include "tracing/format/errors.h"
 
@@ -28,7 +29,8 @@ void export_events(Context& context) {
   const Recording& recording = context.input().recording();
   context.warn(gap_caveat(recording));
   context.warn(pointers_caveat(recording));
-  const Progress progress = context.arguments().has("--output") ? context.progress("exporting") : Progress();
+  const bool is_piped = is_standard_output(context.arguments().text("--output", "-"));
+  const Progress progress = is_piped ? Progress() : context.progress("exporting");
   std::optional<GcIndex> last;
   if (context.arguments().has("--at")) last = context.state().value().collection;
   context.write(
@@ -37,7 +39,8 @@ void export_events(Context& context) {
 
 void export_sqlite(Context& context) {
   const bool wants_all = context.arguments().choice("--objects", {"all", "survivors"}) == "all";
-  if (!std::filesystem::is_regular_file(context.output_path()))
+  if (is_standard_output(context.arguments().text("--output")) ||
+      !std::filesystem::is_regular_file(context.output_path()))
     throw UsageError("a database cannot be written to a pipe or a device: give -o a file");
   if (context.input().is_dump())
     return write_sqlite(*context.snapshot(Identity::unused), context.output_path());

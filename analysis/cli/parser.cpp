@@ -110,7 +110,8 @@ std::vector<Parameter> all_parameters(const Command& command, Face face) {
     all.push_back({"-n,--limit", "N", "At most N rows; 0 for all. Only text has a limit by default"});
   }
   if (command.writes != Writes::other) {
-    all.push_back({"-o,--output", "FILE", "Write to this file", Arity::one, command.writes == Writes::file});
+    all.push_back({"-o,--output", "FILE", "Write to this file; - is the standard output", Arity::one,
+                   command.writes == Writes::file});
     all.push_back(flag("--force", "Replace the file if it exists"));
   }
   if (command.reads != Reads::nothing) all.push_back(jobs_parameter());

@@ -4,6 +4,7 @@
 #include "analysis/cli/context.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/output/readable.h"
+#include "analysis/output/standard_output.h"
 #include "analysis/report/page.h"
 #include "analysis/report/report.h"
 #include "tracing/format/errors.h"
@@ -34,6 +35,7 @@ int run_report(Context& context) {
                                  .stage = [&](const std::string& work) { return context.progress(work); }}));
   context.write([&](std::ostream& out) { out << page; });
   context.warn(gap_caveat(recording));
+  if (is_standard_output(arguments.text("--output"))) return exit_done;
   context.console().say(fmt::format("wrote {} ({}): open it in a browser", arguments.text("--output"),
                                     readable(ByteCount{page.size()})));
   return exit_done;

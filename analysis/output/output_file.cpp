@@ -35,7 +35,7 @@ void remove_draft_and_end(int signal) {
 
 /// A signal that is ignored or handled stays so.
 void catch_ending_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGALRM, SIGXCPU, SIGXFSZ}) {
     struct sigaction action {};
     sigaction(signal, nullptr, &action);
     if (action.sa_handler == SIG_DFL) std::signal(signal, remove_draft_and_end);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <iostream>
 
 #include "analysis/cli/commands.h"
@@ -63,6 +64,8 @@ int run(std::vector<std::string> words, Console& console) {
 
 int main(int count, char** words) {
   using heapreel::Terminal;
+  // A write past `ulimit -f` is to fail as on a full disk. A child would inherit SIG_IGN, but not a handler.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   std::ios::sync_with_stdio(false);
   heapreel::Console console(std::cout, std::cerr, Terminal::behind(STDOUT_FILENO),
                             Terminal::behind(STDERR_FILENO));

@@ -1,2 +1,1 @@
-find_package(ZLIB REQUIRED)
-heapreel_folder(heapreel_heap fmt::fmt ZLIB::ZLIB)
+heapreel_folder(heapreel_heap heapreel_read fmt::fmt)

@@ -1,15 +1,13 @@
-// Reads a file front to back through a small buffer, unpacking gzip on the way.
+// Reads a file front to back through a small buffer, unpacking gzip or zstd on the way.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "rebuild/hprof/format.h"
-
-struct gzFile_s;
+#include "tracing/read/unpacker.h"
 
 namespace heapreel::hprof {
 
@@ -56,7 +54,7 @@ class ByteStream {
   void skip_far(std::uint64_t count);
 
   std::filesystem::path path_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  Unpacker file_;
   std::vector<std::uint8_t> buffer_;
   std::uint64_t buffer_offset_ = 0;
   std::size_t next_ = 0;

@@ -41,6 +41,8 @@ bool is_further_trace(const fs::path& name, const fs::path& first) {
 TracePlace::TracePlace(const fs::path& path, bool replace)
     : path_(path.has_filename() ? path : path.parent_path()) {
   if (path_.empty()) throw UsageError("the trace's name is empty");
+  if (path_ == "-" || path_ == "/dev/stdout")
+    throw UsageError("a trace cannot go to the standard output: give -o the name of a file");
   further_traces_before_ = further_traces();
   if (!is_taken(path_)) return;
   if (!is_replaceable(path_)) {

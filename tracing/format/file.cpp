@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -29,6 +30,17 @@ File File::create(const std::filesystem::path& path) { return {path, O_WRONLY | 
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer.
 File File::open(const std::filesystem::path& path) { return {path, O_RDONLY | O_NONBLOCK, "open"}; }
+
+File File::temporary(const std::filesystem::path& name) {
+  std::string pattern = std::filesystem::temp_directory_path() / "heapreel-XXXXXX";
+  File file;
+  file.path_ = pattern;
+  file.descriptor_ = mkostemp(pattern.data(), O_CLOEXEC);
+  if (file.descriptor_ < 0) file.fail("create");
+  unlink(pattern.c_str());
+  file.path_ = name;
+  return file;
+}
 
 std::uint64_t File::size() const {
   struct stat status {};

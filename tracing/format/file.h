@@ -18,6 +18,8 @@ class File {
   /// For its owner alone. Fails if the path exists.
   static File create(const std::filesystem::path& path);
   static File open(const std::filesystem::path& path);
+  /// An empty file in the temporary folder, which is gone once it is closed. `path()` gives `name`.
+  static File temporary(const std::filesystem::path& name);
 
   const std::filesystem::path& path() const { return path_; }
   std::uint64_t size() const;

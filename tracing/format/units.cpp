@@ -37,6 +37,18 @@ std::optional<std::uint64_t> parse_quantity(std::string_view text, std::initiali
   return static_cast<std::uint64_t>(value);
 }
 
+std::optional<std::uint64_t> parse_time_part(std::string_view text) {
+  constexpr std::uint64_t us = 1000, ms = 1000 * us, s = 1000 * ms, m = 60 * s, h = 60 * m, d = 24 * h;
+  // clang-format off
+  return parse_quantity(text, {{"ns", 1}, {"us", us}, {"ms", ms},
+                               {"s", s}, {"sec", s}, {"secs", s}, {"second", s}, {"seconds", s},
+                               {"m", m}, {"min", m}, {"mins", m}, {"minute", m}, {"minutes", m},
+                               {"h", h}, {"hr", h}, {"hour", h}, {"hours", h},
+                               {"d", d}, {"day", d}, {"days", d},
+                               {"w", 7 * d}, {"week", 7 * d}, {"weeks", 7 * d}});
+  // clang-format on
+}
+
 }  // namespace
 
 std::uint64_t parse_size(std::string_view text) {
@@ -60,18 +72,19 @@ std::uint64_t parse_size(std::string_view text) {
 }
 
 std::chrono::nanoseconds parse_time(std::string_view text) {
-  constexpr std::uint64_t us = 1000, ms = 1000 * us, s = 1000 * ms, m = 60 * s, h = 60 * m;
-  const auto ns = parse_quantity(text, {{"ns", 1},
-                                        {"us", us},
-                                        {"ms", ms},
-                                        {"s", s},
-                                        {"sec", s},
-                                        {"m", m},
-                                        {"min", m},
-                                        {"h", h},
-                                        {"d", 24 * h}});
-  if (!ns) throw UsageError(fmt::format("'{}' is not a time: write it like 250ms, 30s or 5m", text));
-  return std::chrono::nanoseconds(*ns);
+  std::uint64_t total = 0;
+  std::string_view rest = trimmed(text);
+  do {
+    // Each part is a number and its unit: `1h30m` is `1h` and `30m`.
+    constexpr std::string_view number = "0123456789.";
+    const std::string_view part = rest.substr(0, rest.find_first_of(number, rest.find_first_not_of(number)));
+    const std::optional<std::uint64_t> ns = parse_time_part(part);
+    if (!ns) throw UsageError(fmt::format("'{}' is not a time: write it like 250ms, 30s, 5m or 1h30m", text));
+    total += *ns;
+    if (total >> 63 != 0) throw UsageError(fmt::format("'{}' is too large", text));
+    rest.remove_prefix(part.size());
+  } while (!rest.empty());
+  return std::chrono::nanoseconds(total);
 }
 
 }  // namespace heapreel

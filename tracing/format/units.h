@@ -11,8 +11,8 @@ namespace heapreel {
 /// is a power of 1024. Throws UsageError.
 std::uint64_t parse_size(std::string_view text);
 
-/// Reads `250ms`, `30s`, `1.5m` or `2h`; also `ns`, `us`, `sec`, `min` and `d`. Only 0 may go without a unit.
-/// Throws UsageError.
+/// Reads `250ms`, `30s`, `1.5m`, `1h30m` or `2 days`; the units go from `ns` to `w`. Only 0 may go without a
+/// unit. Throws UsageError.
 std::chrono::nanoseconds parse_time(std::string_view text);
 
 }  // namespace heapreel

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "tracing/read/trace_file.h"
+
 namespace heapreel {
 namespace {
 
@@ -17,7 +19,7 @@ bool label_before(const ChunkPlace& left, const ChunkPlace& right) {
 
 /// The trace's one file, or its segments in order.
 std::vector<std::shared_ptr<const File>> open_files(const std::filesystem::path& trace) {
-  if (!std::filesystem::is_directory(trace)) return {std::make_shared<File>(File::open(trace))};
+  if (!std::filesystem::is_directory(trace)) return {std::make_shared<File>(open_trace_file(trace))};
   std::vector<std::filesystem::path> paths;
   for (const auto& entry : std::filesystem::directory_iterator(trace)) {
     const bool hidden = entry.path().filename().string().starts_with('.');

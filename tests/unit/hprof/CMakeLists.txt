@@ -1,1 +1,2 @@
-heapreel_tests(heapreel_hprof heapreel_graph)
+find_package(ZLIB REQUIRED)
+heapreel_tests(heapreel_hprof heapreel_graph ZLIB::ZLIB)
