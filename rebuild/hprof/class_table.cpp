@@ -12,12 +12,14 @@ namespace {
 constexpr std::size_t max_superclasses = 1000;
 /// Inherited fields are listed again in each class, so a small file could otherwise ask for any amount.
 constexpr std::size_t max_description_bytes = std::size_t{1} << 30;
+constexpr std::uint32_t android_string_bytes = 16;
 constexpr std::string_view class_class_name = "java.lang.Class";
 
 std::optional<Strength> strength_begun_by(std::string_view name) {
   if (name == "java.lang.ref.SoftReference") return Strength::soft;
   if (name == "java.lang.ref.WeakReference") return Strength::weak;
-  if (name == "java.lang.ref.FinalReference") return Strength::final;
+  if (name == "java.lang.ref.FinalReference" || name == "java.lang.ref.FinalizerReference")
+    return Strength::final;
   if (name == "java.lang.ref.PhantomReference") return Strength::phantom;
   return std::nullopt;
 }
@@ -27,6 +29,19 @@ FieldRole role_of(std::string_view owner, std::string_view field) {
   if (owner != "java.lang.ref.Reference") return FieldRole::plain;
   if (field == "referent") return FieldRole::referent;
   return field == "discovered" ? FieldRole::discovered : FieldRole::plain;
+}
+
+/// Android lists an object's header as two fields of `Object`, which `hprof-conv` leaves in.
+bool is_header_field(std::string_view owner, std::string_view field) {
+  return owner == "java.lang.Object" && field.starts_with("shadow$_");
+}
+
+/// Android dumps as fields what a loader holds outside the heap, and the characters that lie inside a string.
+/// Before Android 6 a string did have that field, and was larger.
+bool is_made_up(const DumpClass& owner, std::string_view field) {
+  if (!owner.is_from_android) return false;
+  return field == "runtimeInternalObjects" || (field == "value" && owner.info.name == "java.lang.String" &&
+                                               owner.record.instance_bytes == android_string_bytes);
 }
 
 const Primitive* element_of(std::string_view name) {
@@ -46,7 +61,8 @@ Shape shape_of(std::string_view name) {
 
 std::uint32_t DumpClass::base_bytes(const Layout& layout) const {
   if (info.is_array()) return align_up(layout.array_header_bytes, element_bytes(layout));
-  return layout.header_bytes + primitive_bytes + slot_offsets.size() * layout.reference_bytes;
+  return layout.header_bytes + primitive_bytes +
+         (slot_offsets.size() - sizeless_slots) * layout.reference_bytes;
 }
 
 std::uint32_t DumpClass::element_bytes(const Layout& layout) const {
@@ -118,8 +134,10 @@ bool ClassTable::link(ClassId type) {
 
 void ClassTable::inherit(DumpClass& type, ClassId super) {
   type.info.super = super;
-  if (super == ClassId::none || type.info.is_array()) return;
+  if (super == ClassId::none) return;
   const DumpClass& parent = classes_[raw(super)];
+  type.is_from_android = parent.is_from_android;
+  if (type.info.is_array()) return;
   if (parent.info.is_array()) parser_.stream().fail("the heap dump is damaged: a class extends an array");
   // A record has a class's own values first, and then those of its superclass.
   std::uint32_t own_bytes = 0;
@@ -129,6 +147,8 @@ void ClassTable::inherit(DumpClass& type, ClassId super) {
     type.info.fields.push_back(parent.info.fields[slot]);
     type.slot_offsets.push_back(own_bytes + parent.slot_offsets[slot]);
   }
+  if (parent.thread_id_offset) type.thread_id_offset = own_bytes + *parent.thread_id_offset;
+  type.sizeless_slots = parent.sizeless_slots;
   type.record_bytes = parent.record_bytes;
   type.primitive_bytes = parent.primitive_bytes;
   type.info.referent_strength = parent.info.referent_strength;
@@ -150,8 +170,14 @@ void ClassTable::declare_fields(DumpClass& type, ClassId id) {
 
   std::uint32_t offset = 0;
   for (const FieldRecord& field : type.record.fields) {
-    if (field.type == Type::reference) {
-      info.fields.push_back(describe(text(field.name)));
+    const std::string name = text(field.name);
+    if (info.name == "java.lang.Thread" && name == "tid" && field.type == Type::int64)
+      type.thread_id_offset = offset;
+    if (is_header_field(info.name, name)) {
+      type.is_from_android = true;
+    } else if (field.type == Type::reference) {
+      if (is_made_up(type, name)) ++type.sizeless_slots;
+      info.fields.push_back(describe(name));
       type.slot_offsets.push_back(offset);
     } else {
       type.primitive_bytes += primitive(field.type).bytes;

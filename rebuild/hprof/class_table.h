@@ -25,6 +25,9 @@ struct DumpClass {
   std::vector<std::uint32_t> slot_offsets;
   std::uint32_t record_bytes = 0;
   std::uint32_t primitive_bytes = 0;  ///< Of all an instance's primitive fields, or of one element.
+  std::uint32_t sizeless_slots = 0;   ///< Those that the dumper made up, and that take no room in the object.
+  std::optional<std::uint32_t> thread_id_offset;  ///< Of `Thread.tid`, in a thread's record.
+  bool is_from_android = false;
 
   std::uint32_t base_bytes(const Layout& layout) const;
   std::uint32_t element_bytes(const Layout& layout) const;

@@ -30,6 +30,7 @@ void Collector::add_instance(Id id, ClassId type_id, std::span<const std::uint8_
   for (std::size_t slot = type.slot_offsets.size(); slot < type.info.fields.size(); ++slot)
     objects.add_slot(0);
   objects.add_object(id, type_id, 0);
+  if (type.thread_id_offset) thread_ids[id] = load_big_endian(values.data() + *type.thread_id_offset, 8);
 }
 
 void Collector::on_reference_array(Id id, Id type_id, std::uint32_t length) {
@@ -48,8 +49,13 @@ void Collector::on_reference_array(Id id, Id type_id, std::uint32_t length) {
 }
 
 void Collector::on_primitive_array(Id id, Type element, std::uint32_t length) {
-  check_room(0);
+  // An array that the file ends in is left out.
   parser_.stream().skip(std::uint64_t{length} * primitive(element).bytes);
+  on_array_without_values(id, element, length);
+}
+
+void Collector::on_array_without_values(Id id, Type element, std::uint32_t length) {
+  check_room(0);
   const ClassId type = classes.find_primitive_array(element);
   if (type != ClassId::none) return objects.add_object(id, type, length);
   early_.push_back({.id = id, .kind = Item::primitive_array, .element = element, .length = length});

@@ -19,6 +19,7 @@ class Collector final : public ClassVisitor {
   void on_instance(Id id, Id type, std::span<const std::uint8_t> values) override;
   void on_reference_array(Id id, Id type, std::uint32_t length) override;
   void on_primitive_array(Id id, Type element, std::uint32_t length) override;
+  void on_array_without_values(Id id, Type element, std::uint32_t length) override;
 
   /// After the last record: adds the objects that came before their classes, and the class objects, whose
   /// lengths are left at 0.
@@ -27,6 +28,7 @@ class Collector final : public ClassVisitor {
   ObjectTable objects;
   std::vector<RootRecord> roots;
   std::map<std::uint32_t, Id> thread_names;  ///< By serial number.
+  std::map<Id, std::uint64_t> thread_ids;    ///< `Thread.getId()` of each thread object.
 
  private:
   /// An object that waits for its class.

@@ -7,6 +7,7 @@
 
 #include "rebuild/heap/fields.h"
 #include "rebuild/hprof/format.h"
+#include "rebuild/hprof/marking.h"
 #include "tracing/format/jvm_names.h"
 
 namespace heapreel::hprof {
@@ -33,31 +34,6 @@ bool is_inside_fillers(const Snapshot& state, Address address) {
   return range != fillers.end() && range->contains(address);
 }
 
-/// What the dump's roots reach by references of any strength.
-std::vector<bool> mark_alive(const Snapshot& dump) {
-  std::vector<bool> alive(dump.size());
-  std::vector<ObjectIndex> pending;
-  const auto mark = [&](ObjectIndex object) {
-    if (object == no_object || alive[object]) return;
-    alive[object] = true;
-    pending.push_back(object);
-  };
-  for (const Root& root : dump.roots()) {
-    if (root.holder == no_object) mark(root.object);
-  }
-  std::multimap<ObjectIndex, ObjectIndex> classes_of_loader;
-  for (const Root& root : dump.roots()) classes_of_loader.emplace(root.holder, root.object);
-  while (!pending.empty()) {
-    const ObjectIndex object = pending.back();
-    pending.pop_back();
-    for (const ObjectIndex target : dump.slots(object)) mark(target);
-    mark(dump.data().class_objects[raw(dump.class_id(object))]);
-    for (auto [entry, end] = classes_of_loader.equal_range(object); entry != end; ++entry)
-      mark(entry->second);
-  }
-  return alive;
-}
-
 /// How the fields of a class in the state line up with those in the dump.
 struct FieldPairs {
   std::vector<std::uint32_t> dump_slots;  ///< One for each field of the state's class.
@@ -71,7 +47,7 @@ class Comparer {
         dump_(dump.snapshot),
         dump_roots_(dump_.roots().first(dump.info.roots)),
         lines_(lines),
-        alive_(mark_alive(dump_)) {
+        alive_(mark(dump_, Strength::phantom)) {
     for (const Root& root : state.roots()) {
       if (!is_weak(root.kind) && root.object != no_object) state_roots_.push_back(state.address(root.object));
     }

@@ -40,6 +40,17 @@ enum class Item : std::uint8_t {
   reference_array = 0x22,
   primitive_array = 0x23,
   root_unknown = 0xff,
+
+  // Android's additions, in version 1.0.3.
+  root_interned_string = 0x89,
+  root_finalizing = 0x8a,
+  root_debugger = 0x8b,
+  root_reference_cleanup = 0x8c,
+  root_vm_internal = 0x8d,
+  root_jni_monitor = 0x8e,
+  unreachable = 0x90,
+  primitive_array_without_values = 0xc3,
+  heap_name = 0xfe,  ///< The objects that follow are the app's, the zygote's or the boot image's.
 };
 
 enum class Type : std::uint8_t {

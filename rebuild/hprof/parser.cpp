@@ -31,8 +31,8 @@ Parser::Parser(const std::filesystem::path& path) : stream_(path) {
   }
   if (!stream_.has(header_bytes - magic.size())) throw refuse("the heap dump ends inside its header");
   version_ = take_text(stream_, version_bytes).substr(0, version_bytes - 1);
-  if (version_ == "1.0.3") throw refuse("this is an Android heap dump; convert it with hprof-conv first");
-  if (version_ != "1.0.1" && version_ != "1.0.2") throw refuse("only HPROF 1.0.1 and 1.0.2 can be read");
+  if (version_ != "1.0.1" && version_ != "1.0.2" && version_ != "1.0.3")
+    throw refuse("only HPROF 1.0.1, 1.0.2 and 1.0.3 can be read");
   id_bytes_ = stream_.u4();
   if (id_bytes_ != 4 && id_bytes_ != 8) throw refuse(fmt::format("ids have {} bytes, not 4 or 8", id_bytes_));
   stream_.skip(8);
@@ -100,7 +100,10 @@ void Parser::read_item(Visitor& visitor) {
     case Item::instance: return read_instance(visitor);
     case Item::class_dump: return read_class(visitor);
     case Item::reference_array:
-    case Item::primitive_array: return read_array(visitor, tag);
+    case Item::primitive_array:
+    case Item::primitive_array_without_values: return read_array(visitor, tag);
+    case Item::heap_name: return stream_.skip(4 + id_bytes_);
+    case Item::unreachable: return stream_.skip(id_bytes_);
     default: return read_root(visitor, tag);
   }
 }
@@ -119,6 +122,12 @@ void Parser::read_root(Visitor& visitor, Item tag) {
     case Item::root_sticky_class: return read(RootKind::class_data, false, 0);
     case Item::root_thread_block: return read(RootKind::vm_handle, true, 0);
     case Item::root_thread: return read(RootKind::thread, true, 4);
+    case Item::root_jni_monitor: return read(RootKind::jni_local, true, 4);
+    case Item::root_interned_string:
+    case Item::root_finalizing:
+    case Item::root_debugger:
+    case Item::root_reference_cleanup:
+    case Item::root_vm_internal:
     case Item::root_monitor:
     case Item::root_unknown: return read(RootKind::vm_global, false, 0);
     default: stream_.fail(fmt::format("the heap dump is damaged: no heap record has the tag {}", raw(tag)));
@@ -137,7 +146,8 @@ void Parser::read_class(Visitor& visitor) {
   ClassRecord type{.id = read_id()};
   stream_.skip(4);
   for (Id* id : {&type.super, &type.loader, &type.signers, &type.protection_domain}) *id = read_id();
-  stream_.skip(2 * id_bytes_ + 4);
+  stream_.skip(2 * id_bytes_);
+  type.instance_bytes = stream_.u4();
   for (std::uint16_t constants = stream_.u2(); constants > 0; --constants) {
     stream_.skip(2);
     stream_.skip(bytes_of(read_type(), id_bytes_));
@@ -166,13 +176,15 @@ void Parser::read_array(Visitor& visitor, Item tag) {
   const std::uint32_t length = stream_.u4();
   const Id type = tag == Item::reference_array ? read_id() : 0;
   const Type element = tag == Item::reference_array ? Type::reference : read_type();
+  if (tag != Item::reference_array && !is_primitive(element))
+    stream_.fail("the heap dump is damaged: a primitive array holds references");
+  if (tag == Item::primitive_array_without_values)
+    return visitor.on_array_without_values(id, element, length);
   const std::uint64_t end = stream_.offset() + std::uint64_t{length} * bytes_of(element, id_bytes_);
   if (tag == Item::reference_array) {
     visitor.on_reference_array(id, type, length);
-  } else if (is_primitive(element)) {
-    visitor.on_primitive_array(id, element, length);
   } else {
-    stream_.fail("the heap dump is damaged: a primitive array holds references");
+    visitor.on_primitive_array(id, element, length);
   }
   stream_.skip(end - stream_.offset());
 }

@@ -25,6 +25,7 @@ struct ClassRecord {
   Id loader = 0;
   Id signers = 0;
   Id protection_domain = 0;
+  std::uint32_t instance_bytes = 0;  ///< Android gives an object's true size, and HotSpot that of its record.
   std::vector<FieldRecord> statics;
   std::vector<FieldRecord> fields;  ///< Those that it declares itself.
 };
@@ -49,11 +50,12 @@ class Visitor {
   /// The elements are next in the stream. A visitor may read some or all of them.
   virtual void on_reference_array(Id /*id*/, Id /*type*/, std::uint32_t /*length*/) {}
   virtual void on_primitive_array(Id /*id*/, Type /*element*/, std::uint32_t /*length*/) {}
+  virtual void on_array_without_values(Id /*id*/, Type /*element*/, std::uint32_t /*length*/) {}
 };
 
 class Parser {
  public:
-  /// Reads the header. Throws InputError unless it is that of version 1.0.1 or 1.0.2.
+  /// Reads the header. Throws InputError unless it is that of version 1.0.1, 1.0.2 or 1.0.3.
   explicit Parser(const std::filesystem::path& path);
 
   /// Reads the whole file, once: all its names, and the heap dump with this number. Throws InputError on

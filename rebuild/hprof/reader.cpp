@@ -81,8 +81,9 @@ class Assembler {
     if (added) {
       const auto name = tables_.thread_names.find(serial);
       const bool named = name != tables_.thread_names.end();
+      // The serial number stands in for the id, unless the dump has the thread's object.
       catalog->threads.push_back(
-          {named ? classes_.text(name->second).substr(0, 256) : fmt::format("thread {}", serial)});
+          {named ? classes_.text(name->second).substr(0, 256) : fmt::format("thread {}", serial), serial});
     }
     return entry->second;
   }
@@ -90,7 +91,11 @@ class Assembler {
   void add_root(const RootRecord& root) {
     const ObjectIndex object = find_object(data_, root.object);
     if (object != no_object) {
-      data_.roots.push_back({.object = object, .kind = root.kind, .thread = thread_of(root.thread_serial)});
+      const ThreadId thread = thread_of(root.thread_serial);
+      data_.roots.push_back({.object = object, .kind = root.kind, .thread = thread});
+      if (root.kind == RootKind::thread && thread != ThreadId::none &&
+          tables_.thread_ids.contains(root.object))
+        catalog->threads[raw(thread)].runtime_id = tables_.thread_ids.at(root.object);
     } else if (root.object != 0) {
       ++info_.dangling;
     }
@@ -115,6 +120,8 @@ class Assembler {
     if (object == no_object) return;
     ++info_.classes;
     for (const FieldRecord& field : record.statics) {
+      // Android repeats the class object's own fields among the static ones.
+      if (classes_[type].is_from_android && classes_.text(field.name).starts_with("$class$")) continue;
       data_.lengths[object] += bytes_of(field.type, info_.layout.reference_bytes);
     }
     data_.roots.push_back({.object = object, .kind = RootKind::class_data, .holder = loader});

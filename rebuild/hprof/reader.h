@@ -1,4 +1,4 @@
-// Opens HPROF heap dumps: versions 1.0.1 and 1.0.2, 4- and 8-byte ids, plain, gzip or zstd.
+// Opens HPROF heap dumps: versions 1.0.1 to 1.0.3, 4- and 8-byte ids, plain, gzip or zstd.
 //
 // Any file gives a snapshot or an InputError, in time that is linear in its unpacked size. The limits:
 // 2^32 - 2 objects and as many reference slots, 1 MiB of fields in one object, 1,000 superclasses, and 1 GiB

@@ -9,6 +9,7 @@
 
 #include "rebuild/heap/fields.h"
 #include "rebuild/hprof/format.h"
+#include "rebuild/hprof/marking.h"
 #include "rebuild/hprof/names.h"
 
 namespace heapreel::hprof {
@@ -237,8 +238,16 @@ class Writer {
       out.id(id_of(slots[slot]));
     }
     out.bytes.resize(start + plan.bytes);
-    if (type.shape != Shape::stack_chunk) return;
-    for (const ObjectIndex target : slots.subspan(type.fields.size())) write_root({.object = target});
+    if (type.shape == Shape::stack_chunk) write_frames(object);
+  }
+
+  /// The format has no place for a parked thread's frames. Roots stand in for them, but not where the thread
+  /// is garbage itself: that would make what it holds reachable.
+  void write_frames(ObjectIndex chunk) {
+    if (is_strongly_held_.empty()) is_strongly_held_ = mark(heap_, Strength::strong);
+    if (!is_strongly_held_[chunk]) return;
+    for (const ObjectIndex target : heap_.slots(chunk).subspan(heap_.class_of(chunk).fields.size()))
+      write_root({.object = target});
   }
 
   /// A large array is a segment of its own, which is written a piece at a time.
@@ -300,6 +309,7 @@ class Writer {
   std::vector<RecordPlan> plans_;
   std::map<ObjectIndex, ObjectIndex> first_class_of_;
   std::map<ObjectIndex, std::vector<ObjectIndex>> held_;  ///< By class object.
+  std::vector<bool> is_strongly_held_;                    ///< Empty until a stack chunk needs it.
   std::map<std::string, Id> strings_;
   Buffer segment_;
 };

@@ -79,6 +79,9 @@ TEST_F(Dumps, OfTheJvmOpenWithTheLayoutThatItUsed) {
                                                : "the compressed layout"));
     EXPECT_TRUE(
         has(heapreel({"heap", dump, "--by", "root", "-n", "0"}).out, "local variable in thread main"));
+    const std::string threads = heapreel({"shell", dump}, "threads\n").out;
+    EXPECT_TRUE(has(threads, jvm.major >= 25 ? "thread 3 \"main\"" : "thread 1 \"main\""));
+    EXPECT_FALSE(has(threads, "thread 0 "));
     EXPECT_GT(ask({"heap", dump, "--layout", "wide"})["total"]["bytes"],
               ask({"heap", dump})["total"]["bytes"]);
     EXPECT_TRUE(refuses(heapreel({"leaks", dump}), 3, "needs a recorded trace"));

@@ -98,6 +98,74 @@ TEST_F(Reading, KnowsBothVersionsAndIdSizes) {
   }
 }
 
+/// As Android's runtime writes a dump: the header is two fields of `Object`, and a string has a made-up
+/// `value`.
+struct AndroidSpelling : Spelling {
+  explicit AndroidSpelling(const char* format) : Spelling{4, format} {}
+
+  using Fields = std::vector<std::pair<std::string, int>>;
+  void declare(std::uint64_t self, const std::string& name, int bytes, const Fields& fields) {
+    const std::string name_id = string(name);
+    names += record(2, u4(self) + id(self) + u4(0) + name_id);
+    items += u1(0x20) + id(self) + u4(0) + id(self == object_class ? 0 : object_class) +
+             std::string(20, '\0') + u4(bytes) + u2(0) + u2(0) + u2(static_cast<int>(fields.size()));
+    for (const auto& [field, type] : fields) items += string(field) + u1(type);
+  }
+  void instance(std::uint64_t self, std::uint64_t type, const std::string& values) {
+    items += u1(0x21) + id(self) + u4(0) + id(type) + u4(values.size() + 8) + values + id(type) + u4(0);
+  }
+  std::string string(const std::string& text) {
+    names += record(1, id(++last_string) + text);
+    return id(last_string);
+  }
+
+  static constexpr std::uint64_t object_class = 0x200;
+  std::string names;
+  std::string items;
+  std::uint64_t last_string = 100;
+};
+
+AndroidSpelling android_dump(const char* version) {
+  AndroidSpelling dump(version);
+  dump.declare(0x200, "java.lang.Object", 8, {{"shadow$_klass_", 2}, {"shadow$_monitor_", 10}});
+  dump.declare(0x300, "java.lang.String", 16, {{"count", 10}, {"hash", 10}, {"value", 2}});
+  dump.declare(0x400, "java.lang.Thread", 20, {{"name", 2}, {"tid", 11}});
+  dump.instance(0x1000, 0x200, "");
+  dump.instance(0x1008, 0x400, dump.id(0x1020) + big_endian(77, 8));
+  dump.instance(0x1020, 0x300, Spelling::u4(2) + Spelling::u4(0) + dump.id(0x1030));
+  dump.items +=
+      Spelling::u1(0x23) + dump.id(0x1030) + Spelling::u4(0) + Spelling::u4(2) + Spelling::u1(8) + "ui";
+  dump.items += Spelling::u1(0x08) + dump.id(0x1008) + Spelling::u4(3) + Spelling::u4(0);
+  return dump;
+}
+
+TEST_F(Reading, CountsTheHeaderOfAnAndroidObjectOnce) {
+  for (const char* version : {"1.0.2", "1.0.3"}) {
+    const AndroidSpelling android = android_dump(version);
+    const Snapshot heap = read(android.head() + android.names + android.heap(android.items)).snapshot;
+    EXPECT_EQ(heap.bytes(heap.find(Address{0x1000})), 8);
+    EXPECT_EQ(heap.bytes(heap.find(Address{0x1008})), 24);
+    EXPECT_EQ(heap.bytes(heap.find(Address{0x1020})), 16);
+    EXPECT_THAT(heap.slots(heap.find(Address{0x1000})), testing::IsEmpty());
+    EXPECT_EQ(heap.catalog().threads.at(0).name, "ui");
+    EXPECT_EQ(heap.catalog().threads.at(0).runtime_id, 77);
+  }
+}
+
+TEST_F(Reading, KnowsAndroidsOwnRecords) {
+  AndroidSpelling android = android_dump("1.0.3");
+  std::string items = Spelling::u1(0xfe) + Spelling::u4('A') + android.string("app") + android.items;
+  for (const int root : {0x89, 0x8a, 0x8b, 0x8c, 0x8d}) items += Spelling::u1(root) + android.id(0x1020);
+  items += Spelling::u1(0x8e) + android.id(0x1020) + Spelling::u4(3) + Spelling::u4(0);
+  items += Spelling::u1(0x90) + android.id(0x1000);
+  items += Spelling::u1(0xc3) + android.id(0x2000) + Spelling::u4(0) + Spelling::u4(5) + Spelling::u1(10);
+  const hprof::Dump dump = read(android.head() + android.names + android.heap(items));
+  EXPECT_THAT(dump.info.warnings, testing::IsEmpty());
+  EXPECT_EQ(dump.info.roots, 7);
+  EXPECT_EQ(strongly_reachable(dump.snapshot)[dump.snapshot.find(Address{0x1000})], 0);
+  EXPECT_EQ(dump.snapshot.bytes(dump.snapshot.find(Address{0x2000})), 32);
+}
+
 TEST_F(Reading, UnpacksGzipOfManyMembers) {
   const std::string bytes = spell.two_nodes();
   for (std::size_t start = 0; start < bytes.size(); start += 50) {
@@ -211,6 +279,29 @@ TEST_F(Reading, ReadsBackWhatWasWritten) {
     if (written.class_of(object).shape == Shape::class_object) continue;
     EXPECT_EQ(dump.snapshot.bytes(twin), written.bytes(object));
   }
+}
+
+TEST_F(Reading, FindsReachableOnlyWhatLiveStackChunksHeld) {
+  HeapBuilder heap;
+  const auto chunk = [&](ObjectIndex local) { return heap.array({local}, "Chunk[]"); };
+  const ObjectIndex live = heap.bytes(1), nested = heap.bytes(2), dead = heap.bytes(3), weak = heap.bytes(4);
+  heap.root(chunk(live));
+  heap.root(chunk(chunk(nested)));
+  chunk(dead);
+  heap.root(heap.reference(Strength::weak, chunk(weak)));
+  SnapshotData data = heap.data();
+  Catalog catalog = *data.catalog;
+  *std::ranges::find(catalog.classes, "Chunk[]", &ClassInfo::name) = {
+      .name = "Chunk", .shape = Shape::stack_chunk, .base_bytes = 16, .element_bytes = 4};
+  data.catalog = std::make_shared<Catalog>(catalog);
+  const Snapshot written(std::move(data));
+  std::ostringstream out;
+  hprof::write_dump(written, out);
+
+  const Snapshot dump = read(out.str()).snapshot;
+  const std::vector<std::uint8_t> held = strongly_reachable(dump);
+  for (const ObjectIndex local : {live, nested, dead, weak})
+    EXPECT_EQ(held[dump.find(written.address(local))] != 0, local == live || local == nested) << local;
 }
 
 TEST(DumpNames, AreSpelledAsInSourceAndBack) {
