@@ -49,8 +49,10 @@ void Java::rethrow(const std::string& context) const {
   jclass type = jni_->GetObjectClass(thrown);
   jobject words = jni_->CallObjectMethod(thrown, jni_->GetMethodID(type, "toString", "()Ljava/lang/String;"));
   jni_->ExceptionClear();
-  throw std::runtime_error(context + " " +
-                           (words != nullptr ? text(static_cast<jstring>(words)) : class_name(type)));
+  const std::string message =
+      context + " " + (words != nullptr ? text(static_cast<jstring>(words)) : class_name(type));
+  if (has_name(type, "java.util.ConcurrentModificationException")) throw ConcurrentModification(message);
+  throw std::runtime_error(message);
 }
 
 std::string Java::text(jstring string) const {

@@ -3,6 +3,7 @@
 
 #include <jvmti.h>
 
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,12 @@ struct JavaField {
   std::string name;
   char type = 0;  ///< The first letter of its descriptor.
   bool is_static = false;
+};
+
+/// A `ConcurrentModificationException`.
+class ConcurrentModification : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// Attaches the thread as a daemon, with a JVMTI environment of its own. The end frees every handle and tag.

@@ -17,6 +17,8 @@ std::vector<jobject> follow_path(const Java& java, const Message& request);
 /// All as of the same collection.
 void list_addresses(const Java& java, const Host& host, const std::vector<jobject>& objects, Message& reply);
 
+/// The result of `toString()`, or the nearest to it for an object that the program is changing.
+std::string object_text(const Java& java, jobject object);
 void show_object(const Java& java, jobject object, Message& reply);
 
 /// The `main` of a `run` or `bg` request, with its arguments.

@@ -96,7 +96,7 @@ void show_fields(const Java& java, jobject object, jclass type, Message& reply) 
 
 void show_object(const Java& java, jobject object, Message& reply) {
   try {
-    reply.push_back(java.to_string(object));
+    reply.push_back(object_text(java, object));
   } catch (const std::runtime_error& error) {
     reply.push_back(fmt::format("({})", error.what()));
   }

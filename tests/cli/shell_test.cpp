@@ -196,6 +196,23 @@ TEST_P(LiveShell, PrintsTheRightObjectWhereverItHasGone) {
   EXPECT_TRUE(answers(*server));
 }
 
+TEST_F(Shell, PrintsACollectionThatIsBeingChanged) {
+  Dialogue shell(program() + Words{"shell", "--"} + java({"-Xcheck:jni", "Changing"}), options());
+  shell.say("run Changing wait");
+  shell.say("gc");
+  for (const auto& [type, entry] : {std::pair{"Changing$Hashed", "7=item 7"},
+                                    {"Changing$Linked", "7=item 7"},
+                                    {"Changing$Sorted", "7=item 7"},
+                                    {"Changing$Listed", "item 7"},
+                                    {"Changing$Owner", "the program kept changing it"}}) {
+    const std::string answer = shell.say("print " + shell.id_of(type));
+    EXPECT_TRUE(has(answer, entry));
+    EXPECT_TRUE(has(answer, "changing it"));
+    EXPECT_FALSE(has(answer, "Exception"));
+    EXPECT_FALSE(has(answer, "WARNING"));
+  }
+}
+
 TEST_P(LiveShell, PrintsOrRefusesAnObjectOfEveryClassWithoutHarm) {
   const auto server = start_server({"-Xcheck:jni"});
   Dialogue shell(program() + Words{"shell", "--pid", std::to_string(server->pid())}, options());
