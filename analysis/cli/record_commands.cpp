@@ -1,14 +1,14 @@
 // The commands that make traces.
 #include <fmt/core.h>
 
+#include "analysis/cli/attach_option.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/recording_options.h"
 #include "analysis/cli/recording_summary.h"
-#include "runtime/launch/agent_command.h"
 #include "runtime/launch/attachment.h"
-#include "runtime/launch/child.h"
 #include "runtime/launch/held_signals.h"
+#include "runtime/launch/recorded_command.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -26,10 +26,10 @@ Exit record(const Arguments& arguments, Console& console) {
   const std::filesystem::path agent = find_agent();
   const TracePlace place = trace_place_from(arguments);
   settings.output = place.path();
-  const AgentCommand command(arguments.program, agent, settings);
-  const Exit exit = run_child(command.words(), command.environment());
+  const Exit exit = run_recorded({arguments.program, agent, settings, arguments.has("--attach")},
+                                 [&](const std::string& note) { console.say(note); });
   std::signal(SIGPIPE, SIG_IGN);  // Words that nobody reads must not change the exit status.
-  if (!report_traces(place, console)) console.say("no trace was written");
+  if (!report_traces(place, console)) console.say(no_trace_text(exit));
   return exit;
 }
 
@@ -48,11 +48,14 @@ int run_attach(Context& context) {
   const TracePlace place = trace_place_from(arguments);
   settings.output = place.path();
   Attachment attachment(jvm, find_agent(), [&](const std::string& note) { console.say(note); });
-  attachment.start(settings);
+  const IsInterrupted is_interrupted = [&] { return interruption.take_within({}) != 0; };
+  attachment.start(settings, is_interrupted);
   console.say(fmt::format("recording JVM {} to {}; Ctrl-C stops", jvm.pid(), place.path().string()));
-  while (attachment.is_recording() && !interruption.comes_within(std::chrono::milliseconds(50))) {
-  }
-  attachment.stop();
+  int signal = 0;
+  while (signal == 0 && attachment.is_recording())
+    signal = interruption.take_within(std::chrono::milliseconds(50));
+  if (signal == SIGHUP) console.say("stopping, because the terminal has hung up: under nohup it would go on");
+  attachment.stop(is_interrupted);
 
   const std::string failure = attachment.failure();
   if (!failure.empty()) console.say("the recording ended early: " + failure);
@@ -70,6 +73,7 @@ Command record_command() {
           .parameters = recording_parameters(
               {max_size_parameter(),
                flag("--no-final-gc", "Do not ask for a last collection when the program exits"),
+               attach_parameter(),
                {"--detail", "access|calls", "Also record field accesses, or method calls", Arity::list},
                {"--include", "PATTERN",
                 "The classes that --detail covers, such as 'com.acme.*,Main'; all by default", Arity::list}}),

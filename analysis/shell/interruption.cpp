@@ -3,6 +3,8 @@
 #include <atomic>
 #include <csignal>
 
+#include "runtime/launch/held_signals.h"
+
 namespace heapreel::shell {
 namespace {
 
@@ -22,7 +24,8 @@ void note(int signal) {
 void note_signals() {
   struct sigaction action {};
   action.sa_handler = note;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGPIPE}) sigaction(signal, &action, nullptr);
+  if (!ignores_hangup()) sigaction(SIGHUP, &action, nullptr);
 }
 
 bool take_interruption() { return is_interrupted.exchange(false); }

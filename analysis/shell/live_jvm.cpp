@@ -8,9 +8,22 @@
 #include "analysis/cli/recording_options.h"
 #include "analysis/cli/recording_summary.h"
 #include "analysis/shell/interruption.h"
+#include "runtime/launch/class_archive.h"
+#include "runtime/launch/process_table.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel::shell {
+namespace {
+
+pid_t first_jvm_of(BackgroundChild& child) {
+  for (; !child.exit(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    check_interruption();
+    if (const std::vector<pid_t> jvms = jvms_under(child.pid()); !jvms.empty()) return jvms[0];
+  }
+  throw InputError("the command ended before heapreel could attach to its JVM");
+}
+
+}  // namespace
 
 LiveJvm::LiveJvm(const Arguments& arguments, Console& console) : console_(console) {
   AgentSettings settings = settings_from(arguments);
@@ -19,6 +32,10 @@ LiveJvm::LiveJvm(const Arguments& arguments, Console& console) : console_(consol
   }
   if (arguments.has("--pid")) {
     attach(pid_from(arguments, "--pid"), settings);
+  } else if (class_archive_flag(arguments.program)) {
+    // Such a JVM would not start with the agent.
+    BackgroundChild& child = child_.emplace(arguments.program, own_environment());
+    attach(first_jvm_of(child), settings);
   } else {
     start(arguments.program, settings);
   }
@@ -34,7 +51,7 @@ void LiveJvm::attach(int pid, AgentSettings settings) {
     settings.output = attachment.inside("live.reel");
     trace_ = attachment.outside("live.reel");
   }
-  attachment.start(settings);
+  attachment.start(settings, is_signalled);
 }
 
 void LiveJvm::start(const std::vector<std::string>& program, AgentSettings settings) {

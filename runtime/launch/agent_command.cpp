@@ -1,10 +1,10 @@
 #include "runtime/launch/agent_command.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "runtime/launch/child.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -26,8 +26,7 @@ std::string as_one_option(const std::string& option) {
 
 AgentCommand::AgentCommand(std::vector<std::string> command, const fs::path& agent,
                            const AgentSettings& settings)
-    : words_(std::move(command)) {
-  for (char** entry = environ; *entry != nullptr; ++entry) environment_.emplace_back(*entry);
+    : words_(std::move(command)), environment_(own_environment()) {
   const std::string option =
       fmt::format("-agentpath:{}={}", loadable_path(agent).string(), agent_options(settings));
   if (fs::path(words_.at(0)).filename() == "java") {

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <sstream>
 #include <thread>
+#include <utility>
 
 #include "runtime/launch/child.h"
 #include "tracing/format/errors.h"
@@ -36,12 +37,38 @@ std::string reason_in(const std::string& output) {
   return reason.empty() ? "it gave no reason" : reason;
 }
 
+/// Tells a JVM that stands still from one that is slow to answer because it collects a large heap.
+class Standstill {
+ public:
+  explicit Standstill(const TargetJvm& jvm) : jvm_(jvm), cpu_time_(jvm.cpu_time()) {}
+
+  /// Whether the JVM has used next to no processor time for a while.
+  bool has_come() {
+    const auto cpu_time = jvm_.cpu_time();
+    if (cpu_time - cpu_time_ > std::chrono::milliseconds(25)) {
+      cpu_time_ = cpu_time;
+      since_ = std::chrono::steady_clock::now();
+    }
+    return std::chrono::steady_clock::now() - since_ > std::chrono::seconds(3);
+  }
+
+ private:
+  const TargetJvm& jvm_;
+  std::chrono::duration<double> cpu_time_;
+  std::chrono::steady_clock::time_point since_ = std::chrono::steady_clock::now();
+};
+
+std::string no_answer_from(const TargetJvm& jvm) {
+  return fmt::format("JVM {} does not answer, and may be stopped or suspended by a debugger", jvm.pid());
+}
+
 }  // namespace
 
 Attachment::Attachment(TargetJvm jvm, const fs::path& agent, const Notes& notes)
     : jvm_(std::move(jvm)),
       agent_(fs::canonical(agent)),
       folder_(jvm_.temporary_folder()),
+      notes_(notes),
       report_(outside("report"), notes) {
   jvm_.must_see_agent(agent_);
 }
@@ -58,7 +85,7 @@ fs::path Attachment::inside(const std::string& name) const {
   return "/tmp" / folder_.path().filename() / name;
 }
 
-void Attachment::load_agent(const std::string& options) {
+void Attachment::load_agent(const std::string& options, const std::function<void()>& while_waiting) {
   if (std::max(options.size(), agent_.string().size()) > longest_argument) {
     throw InputError(fmt::format(
         "the agent's path or options are longer than the {} bytes that a JVM accepts: use shorter paths",
@@ -67,9 +94,10 @@ void Attachment::load_agent(const std::string& options) {
   const fs::path carried = agent_.parent_path() / "jattach";  // The tarball has its own.
   const auto ask = [&] {
     return capture_child({fs::exists(carried) ? carried.string() : "jattach", std::to_string(jvm_.pid()),
-                          "load", agent_.string(), "true", options});
+                          "load", agent_.string(), "true", options},
+                         while_waiting);
   };
-  jvm_.open_socket();
+  jvm_.open_socket(while_waiting);
   const auto deadline = std::chrono::steady_clock::now() + TargetJvm::longest_wait;
   Captured jattach = ask();
   while (is_too_early(jattach.output) && std::chrono::steady_clock::now() < deadline) {
@@ -82,7 +110,7 @@ void Attachment::load_agent(const std::string& options) {
   throw InputError(fmt::format("JVM {} did not load the agent: {}", jvm_.pid(), reason_in(jattach.output)));
 }
 
-void Attachment::start(AgentSettings settings) {
+void Attachment::start(AgentSettings settings, const IsInterrupted& is_interrupted) {
   if (settings.output.parent_path() != inside("").parent_path()) {
     const fs::path folder = fs::absolute(settings.output).parent_path();
     jvm_.must_share_folder(folder);
@@ -90,8 +118,17 @@ void Attachment::start(AgentSettings settings) {
   }
   settings.report = inside("report");
   if (jvm_.shares_pids()) settings.owner = getpid();
-  load_agent(agent_options(settings));
+  Standstill standstill(jvm_);
+  bool has_said_so = false;
+  const auto while_waiting = [&] {
+    if (is_interrupted && is_interrupted())
+      throw InputError(fmt::format("interrupted while waiting for JVM {} to answer", jvm_.pid()));
+    if (standstill.has_come() && !std::exchange(has_said_so, true))
+      notes_(no_answer_from(jvm_) + ": waiting for it");
+  };
+  load_agent(agent_options(settings), while_waiting);
   while (!report_.has_started()) {
+    while_waiting();
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     const bool is_running = jvm_.is_running();
     report_.read();
@@ -106,16 +143,21 @@ bool Attachment::is_recording() {
   return is_running && report_.has_started() && !report_.stopped();
 }
 
-void Attachment::stop() {
-  if (!is_recording()) return;
+void Attachment::stop(const IsInterrupted& is_interrupted) {
+  if (has_given_up_ || !is_recording()) return;
+  Standstill standstill(jvm_);
   try {
-    load_agent("action=stop");
+    load_agent("action=stop", [&] {
+      has_given_up_ = standstill.has_come() || (is_interrupted && is_interrupted());
+      if (has_given_up_) throw InputError(no_answer_from(jvm_));
+    });
   } catch (const InputError&) {
-    if (is_recording()) throw;
+    if (!has_given_up_ && is_recording()) throw;
   }
 }
 
 std::string Attachment::failure() const {
+  if (has_given_up_) return no_answer_from(jvm_) + "; the agent closes the trace when the JVM goes on";
   return report_.stopped().value_or(jvm_.is_running() ? "" : fmt::format("JVM {} has ended", jvm_.pid()));
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -52,11 +53,24 @@ pid_t start(const std::vector<std::string>& words, char* const* environment, con
       posix_spawn_file_actions_adddup2(&files, placement.output, stream);
   }
   pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, words.at(0).c_str(), &files, &attributes, c_strings(words).data(), environment);
+  const auto spawn = [&](const std::vector<std::string>& line) {
+    return posix_spawnp(&child, line.at(0).c_str(), &files, &attributes, c_strings(line).data(), environment);
+  };
+  int error = spawn(words);
+  if (error == ENOEXEC) {
+    // A script without a `#!` line. The shell finds it again, and runs it itself.
+    std::vector<std::string> through_shell{"/bin/sh", "-c", R"(exec "$0" "$@")"};
+    through_shell.insert(through_shell.end(), words.begin(), words.end());
+    error = spawn(through_shell);
+  }
   posix_spawn_file_actions_destroy(&files);
   posix_spawnattr_destroy(&attributes);
   if (placement.output >= 0) close(placement.output);
+  if (error == ENOENT && words[0].find('/') != std::string::npos && access(words[0].c_str(), F_OK) == 0) {
+    throw InputError(fmt::format(
+        "cannot run {}: the interpreter that its first line names is missing, or the line ends as on Windows",
+        words[0]));
+  }
   if (error != 0) throw InputError(fmt::format("cannot run {}: {}", words[0], std::strerror(error)));
   return child;
 }
@@ -74,9 +88,20 @@ bool is_from_keyboard(const siginfo_t& signal) {
 
 }  // namespace
 
-Exit run_child(const std::vector<std::string>& words, const std::vector<std::string>& environment) {
+std::vector<std::string> own_environment() {
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
+  return environment;
+}
+
+Exit run_child(const std::vector<std::string>& words, const std::vector<std::string>& environment,
+               const std::function<void(pid_t)>& supervise) {
   const HeldSignals signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
   const pid_t child = start(words, c_strings(environment).data(), {signals.mask_before()});
+  const std::jthread supervisor([&](const std::stop_token& stop) {
+    for (; supervise && !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(5)))
+      supervise(child);
+  });
   while (true) {
     if (const std::optional<Exit> exit = wait_for(child, WNOHANG)) return *exit;
     const siginfo_t signal = signals.next();
@@ -93,14 +118,23 @@ int pass_on(Exit exit) {
   return exit.status;
 }
 
-Captured capture_child(const std::vector<std::string>& words) {
+Captured capture_child(const std::vector<std::string>& words, const std::function<void()>& while_waiting) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     throw InputError(fmt::format("cannot run {}: {}", words.at(0), std::strerror(errno)));
   const std::unique_ptr<FILE, int (*)(FILE*)> reader(fdopen(ends[0], "r"), std::fclose);
   const pid_t child = start(words, environ, {.in_background = true, .output = ends[1]});
   std::string output;
-  for (char letter = 0; TEMP_FAILURE_RETRY(read(ends[0], &letter, 1)) == 1;) output += letter;
+  try {
+    for (char letter = 0;; output += letter) {
+      for (pollfd ready{.fd = ends[0], .events = POLLIN}; poll(&ready, 1, 50) <= 0;) while_waiting();
+      if (read(ends[0], &letter, 1) != 1) break;
+    }
+  } catch (...) {
+    kill(child, SIGKILL);
+    wait_for(child, 0);
+    throw;
+  }
   return {wait_for(child, 0).value_or(Exit{}), output};
 }
 

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,10 +15,14 @@ struct Exit {
   int signal = 0;  ///< The signal that ended the command, or 0.
 };
 
+/// As `NAME=value`.
+std::vector<std::string> own_environment();
+
 /// The command shares this process's input and output, and gets the signals that are sent to this process.
 /// Call it before any other thread exists, or that thread may take them. Throws InputError if it cannot
-/// start.
-Exit run_child(const std::vector<std::string>& words, const std::vector<std::string>& environment);
+/// start. While it runs, another thread calls `supervise` every few milliseconds, which must not throw.
+Exit run_child(const std::vector<std::string>& words, const std::vector<std::string>& environment,
+               const std::function<void(pid_t)>& supervise = {});
 
 /// If a signal ended the command, ends this process with it too. Otherwise returns the status to exit with.
 int pass_on(Exit exit);
@@ -27,8 +32,9 @@ struct Captured {
   std::string output;  ///< Both of its streams.
 };
 
-/// Runs a tool to its end, with no input and out of the keyboard's reach.
-Captured capture_child(const std::vector<std::string>& words);
+/// Runs a tool to its end, with no input and out of the keyboard's reach. `while_waiting` is called now and
+/// then; if it throws, the tool is killed.
+Captured capture_child(const std::vector<std::string>& words, const std::function<void()>& while_waiting);
 
 /// A program that shares this process's output, but has no input and is out of the keyboard's reach.
 class BackgroundChild {
@@ -38,6 +44,7 @@ class BackgroundChild {
   BackgroundChild& operator=(const BackgroundChild&) = delete;
   ~BackgroundChild() { end(); }
 
+  pid_t pid() const { return pid_; }
   /// Empty while it runs.
   std::optional<Exit> exit();
   /// Asks it and its children to end, kills them if it has not within some seconds, and waits.

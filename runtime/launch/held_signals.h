@@ -8,8 +8,12 @@
 
 namespace heapreel {
 
+/// Whether `nohup`, or the like, has asked that this process outlive its terminal.
+bool ignores_hangup();
+
 class HeldSignals {
  public:
+  /// SIGHUP is left out if it is ignored: a signal that is held would come in spite of that.
   HeldSignals(std::initializer_list<int> signals);
   HeldSignals(const HeldSignals&) = delete;
   HeldSignals& operator=(const HeldSignals&) = delete;
@@ -18,8 +22,8 @@ class HeldSignals {
 
   const sigset_t& mask_before() const { return before_; }
   siginfo_t next() const;
-  /// Takes one, if it comes in time. `time` is under a second.
-  bool comes_within(std::chrono::milliseconds time) const;
+  /// Takes one and returns its number, or 0 if none comes in time. `time` is under a second.
+  int take_within(std::chrono::milliseconds time) const;
 
  private:
   sigset_t held_{};

@@ -10,12 +10,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <iterator>
 #include <optional>
 #include <sstream>
 #include <thread>
 #include <vector>
 
+#include "runtime/launch/process_table.h"
 #include "tracing/format/file.h"
 
 namespace heapreel {
@@ -29,21 +29,9 @@ using Seconds = std::chrono::duration<double>;
 /// A shell gives out a program's number before it runs the program, which may be a script that becomes java.
 constexpr Seconds longest_launch{2};
 
-/// Empty if it cannot be read.
-std::string content(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
-}
-
-Words words_of(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
-
 /// The words of one line of `status`; at least two.
 Words status_line(const fs::path& process, const std::string& name) {
-  const std::string status = content(process / "status");
+  const std::string status = content_of(process / "status");
   const std::size_t start = status.find("\n" + name + ":");
   Words words;
   if (start != std::string::npos)
@@ -53,22 +41,19 @@ Words status_line(const fs::path& process, const std::string& name) {
   return words;
 }
 
-/// Empty for a process that has ended, even if nobody has waited for it.
+/// Empty for a process that has ended.
 std::string start_time(const fs::path& process) {
-  constexpr std::size_t start_time_field = 19;
-  const std::string stat = content(process / "stat");
-  const Words fields = words_of(stat.substr(stat.rfind(')') + 1));
-  return fields.size() <= start_time_field || fields[0] == "Z" ? "" : fields[start_time_field];
+  return status_of(process).value_or(ProcessStatus{}).start_time;
 }
 
 /// How long ago a process began; `start` is in clock ticks since the machine did.
 Seconds age(const fs::path& proc, const std::string& start) {
-  const double uptime = std::strtod(content(proc / "uptime").c_str(), nullptr);
+  const double uptime = std::strtod(content_of(proc / "uptime").c_str(), nullptr);
   return Seconds(std::max(0.0, uptime - std::stod(start) / static_cast<double>(sysconf(_SC_CLK_TCK))));
 }
 
 std::string program_name(const fs::path& process) {
-  const std::string name = content(process / "comm");
+  const std::string name = content_of(process / "comm");
   return name.substr(0, name.find('\n'));
 }
 
@@ -112,6 +97,8 @@ TargetJvm::TargetJvm(pid_t pid, const fs::path& proc)
 
 bool TargetJvm::is_running() const { return start_time(folder_) == start_time_; }
 
+Seconds TargetJvm::cpu_time() const { return status_of(folder_).value_or(ProcessStatus{}).cpu_time; }
+
 void TargetJvm::must_be_running() const {
   if (!is_running()) throw InputError(fmt::format("process {} has ended", pid_));
 }
@@ -142,7 +129,7 @@ bool TargetJvm::has_loaded_hotspot() const {
     throw InputError(fmt::format("process {} ({}) cannot be inspected: it has privileges that heapreel lacks",
                                  pid_, program_name(folder_)));
   }
-  const std::string maps = content(folder_ / "maps");
+  const std::string maps = content_of(folder_ / "maps");
   if (maps.find("/libj9vm") != std::string::npos)
     throw InputError(fmt::format("process {} is an OpenJ9 JVM, and heapreel needs HotSpot", pid_));
   return maps.find("/libjvm.so") != std::string::npos;
@@ -180,7 +167,7 @@ bool TargetJvm::has_socket() const {
 
 // jattach can do this too, but it gives up on a busy JVM, and it misplaces the file for one that has process
 // numbers of its own. A JVM that finds no file takes the signal as a request to print its threads.
-void TargetJvm::open_socket() const {
+void TargetJvm::open_socket(const std::function<void()>& while_waiting) const {
   if (has_socket()) return;
   must_accept_requests();
   const fs::path request = temporary_folder() / fmt::format(".attach_pid{}", own_pid_);
@@ -189,8 +176,11 @@ void TargetJvm::open_socket() const {
   File::create(request);
   kill(pid_, SIGQUIT);
   const auto deadline = std::chrono::steady_clock::now() + longest_wait;
-  while (!has_socket() && is_running() && std::chrono::steady_clock::now() < deadline)
+  // If the wait is broken off, the file stays for the JVM to find.
+  while (!has_socket() && is_running() && std::chrono::steady_clock::now() < deadline) {
+    while_waiting();
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
   fs::remove(request, ignored);
   must_be_running();
   if (!has_socket()) throw not_listening();
@@ -199,15 +189,15 @@ void TargetJvm::open_socket() const {
 bool TargetJvm::has_attach_disabled() const {
   const fs::path counters =
       from_outside(fmt::format("/tmp/hsperfdata_{}/{}", user_name(geteuid()), own_pid_));
-  if (const std::optional<bool> allowed = attach_capability(content(counters))) return !*allowed;
+  if (const std::optional<bool> allowed = attach_capability(content_of(counters))) return !*allowed;
   // Without counters the flags decide, and the last one wins.
-  std::string flags = content(folder_ / "environ");
-  std::istringstream arguments(content(folder_ / "cmdline"));
+  std::string flags = content_of(folder_ / "environ");
+  std::istringstream arguments(content_of(folder_ / "cmdline"));
   for (std::string word; std::getline(arguments, word, '\0');) {
     const fs::path file = word.starts_with('@') ? word.substr(1) : "";
     const fs::path found = file.is_absolute() ? from_outside(file) : folder_ / "cwd" / file;
     std::error_code unreadable;
-    flags += fs::is_regular_file(found, unreadable) ? content(found) : word;
+    flags += fs::is_regular_file(found, unreadable) ? content_of(found) : word;
   }
   const std::size_t last = flags.rfind("DisableAttachMechanism");
   return last != std::string::npos && last > 0 && flags[last - 1] == '+';
@@ -236,8 +226,8 @@ void TargetJvm::must_share_folder(const fs::path& folder) const {
   if (!fs::is_directory(folder, missing))
     throw InputError(fmt::format("there is no folder {}", folder.string()));
   if (fs::equivalent(folder, from_outside(fs::canonical(folder)), missing)) return;
-  throw InputError(fmt::format("JVM {} cannot see the folder {}: give -o a place that you both see", pid_,
-                               folder.string()));
+  throw InputError(fmt::format("JVM {} cannot see the folder {}: put the trace in one that you both see",
+                               pid_, folder.string()));
 }
 
 }  // namespace heapreel

@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -25,11 +26,14 @@ class TargetJvm {
   pid_t pid() const { return pid_; }
   /// Whether it has neither ended nor passed its number on to another process.
   bool is_running() const;
+  /// Of all its threads so far.
+  std::chrono::duration<double> cpu_time() const;
   /// Whether process numbers mean the same to it as to us, as they do outside a container.
   bool shares_pids() const { return shares_pids_; }
 
   /// Has the JVM open the socket that takes attach requests, unless it is open. Throws if it does not.
-  void open_socket() const;
+  /// `while_waiting` may throw to stop waiting.
+  void open_socket(const std::function<void()>& while_waiting) const;
 
   /// How this process reaches what the JVM calls `path`, which is absolute.
   std::filesystem::path from_outside(const std::filesystem::path& path) const;

@@ -70,6 +70,61 @@ TEST_F(Recording, ReplacesATraceOnlyWithANewOne) {
   EXPECT_TRUE(has(heapreel({"heap", "run.reel", "--by", "site"}).err, "no allocation sites"));
 }
 
+TEST_F(Recording, RunsAScriptThatHasNoFirstLine) {
+  write_file(folder_ / "start", "echo \"$1\"; shift; exec \"$@\"\n");
+  write_file(folder_ / "windows", "#!/bin/sh\r\ntrue\r\n");
+  for (const char* script : {"start", "windows"}) fs::permissions(folder_ / script, fs::perms::owner_all);
+  const RunResult result = heapreel(Words{"record", "--", "./start", "a b"} + java({"Echo", "7"}));
+  EXPECT_EQ(result.status, 7) << result.err;
+  EXPECT_EQ(result.out, "a b\n7\n");
+  EXPECT_EQ(ask({"info", "run.reel"})["complete"], true);
+  EXPECT_TRUE(refuses(heapreel({"record", "--", "./windows"}), 3, "ends as on Windows"));
+}
+
+/// A JVM that is to write a class data archive refuses to start with an agent.
+class RecordingWithAClassArchive : public CliTestOnEachJvm {
+ protected:
+  /// Such a JVM takes classes only from jars.
+  void SetUp() override {
+    const Words usual = java({});
+    ASSERT_EQ(
+        run({"sh", "-c", R"(cd "$0" && zip -q "$1" *.class)", usual.back(), folder_ / "app.jar"}).status, 0);
+  }
+
+  void expect_to_record(const Words& words) {
+    fs::remove(folder_ / "run.reel");
+    Process server(program() + Words{"record"} + words, options());
+    ASSERT_EQ(server.read_line(), "ready") << server.wait().err;
+    for (int tries = 0; tries < 3000 && heapreel({"gcs", "run.reel", "--format", "jsonl"}).out.empty();
+         ++tries) {
+      ASSERT_TRUE(answers(server, "gc"));
+      usleep(10'000);
+    }
+    const RunResult result = server.wait();
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(ask({"info", "run.reel"})["complete"], true);
+    EXPECT_EQ(group(ask({"heap", "run.reel"}), {"Server$Account"})["objects"], 2);
+  }
+
+  Words server_with(const Words& flags) const { return java(flags + Words{"-cp", "app.jar", "Server"}); }
+};
+HEAPREEL_ON_EACH_JVM(RecordingWithAClassArchive);
+
+TEST_P(RecordingWithAClassArchive, AttachesInstead) {
+  expect_to_record(Words{"--"} + server_with({"-XX:ArchiveClassesAtExit=app.jsa"}));
+  EXPECT_TRUE(fs::exists(folder_ / "app.jsa"));
+  write_file(folder_ / "flags", jvm_.major > 17
+                                    ? "-XX:+AutoCreateSharedArchive -XX:SharedArchiveFile=auto.jsa"
+                                    : "-XX:+RecordDynamicDumpInfo");
+  expect_to_record(Words{"--", "sh", "-c", "\"$@\"; true", "sh"} + server_with({"@flags"}));
+}
+
+TEST_P(RecordingWithAClassArchive, NamesTheRemedyWhereItCannotSeeTheFlag) {
+  const Words hidden{"--", "sh", "-c", R"(exec "$0" -XX:+Record"DynamicDumpInfo" "$@")"};
+  EXPECT_TRUE(has(heapreel(Words{"record"} + hidden + server_with({})).err, "add --attach"));
+  expect_to_record(Words{"--attach"} + hidden + server_with({}));
+}
+
 class Attaching : public CliTest {
  protected:
   static fs::path build_folder() { return fs::path(program()[0]).parent_path().parent_path(); }
@@ -79,9 +134,10 @@ class Attaching : public CliTest {
   }
 
   /// Returns once it records.
-  std::unique_ptr<Process> start_attach(const Process& target, const Words& words) const {
-    auto process =
-        std::make_unique<Process>(with_errors_in_output + program() + attach(target, words), options());
+  std::unique_ptr<Process> start_attach(const Process& target, const Words& words,
+                                        const Words& launcher = {}) const {
+    auto process = std::make_unique<Process>(
+        with_errors_in_output + launcher + program() + attach(target, words), options());
     std::string said;
     while (!has(said, "Ctrl-C stops")) {
       const std::optional<std::string> line = process->read_line();
@@ -188,6 +244,56 @@ TEST_F(Attaching, EndsWithTheProgram) {
   expect_unharmed(*server);
   EXPECT_EQ(attached->wait().status, 0);
   EXPECT_EQ(ask({"info", "run.reel"})["complete"], true);
+}
+
+TEST_F(Attaching, EndsAtAHangupUnlessUnderNohup) {
+  const auto server = start_server();
+  const auto plain = start_attach(*server, {}, {"env", "--default-signal=HUP"});
+  plain->signal(SIGHUP);
+  EXPECT_TRUE(has(plain->wait().out, "the terminal has hung up"));
+
+  const auto lasting = start_attach(*server, {"-o", "nohup.reel", "--gcs", "4"}, {"nohup"});
+  lasting->signal(SIGHUP);
+  usleep(300'000);
+  for (int count = 0; count < 4; ++count) ASSERT_TRUE(answers(*server, "gc"));
+  EXPECT_FALSE(has(lasting->wait().out, "hung up"));
+  EXPECT_EQ(ask({"gcs", "nohup.reel"}).size(), 4);
+}
+
+TEST_F(Attaching, LeavesAJvmThatIsStoppedAndLetsItCloseTheTraceLater) {
+  const auto server = start_server();
+  const auto attached = start_attach(*server, {});
+  ASSERT_TRUE(answers(*server, "gc"));
+  server->signal(SIGSTOP);
+  attached->signal(SIGTERM);
+  const RunResult result = attached->wait();
+  EXPECT_EQ(result.status, 3);
+  EXPECT_TRUE(has(result.out, "does not answer"));
+  server->signal(SIGCONT);
+  expect_unharmed(*server);
+  EXPECT_EQ(ask({"info", "run.reel"})["complete"], true);
+}
+
+TEST_F(Attaching, CanBeInterruptedWhileADebuggerHasSuspendedTheJvm) {
+  Process server(
+      java({"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0", "Server"}),
+      options());
+  const std::string listening = server.read_line().value_or("");
+  ASSERT_EQ(server.read_line(), "ready");
+  const auto attached = start_attach(server, {});
+  Process debugger({jvm_.tool("jdb"), "-attach", "127.0.0.1:" + listening.substr(listening.rfind(' ') + 1)},
+                   {.input = "suspend\n"});
+  while (!has(debugger.read_line().value(), "All threads suspended")) {
+  }
+  attached->signal(SIGINT);
+  EXPECT_TRUE(has(attached->wait().out, "does not answer"));
+
+  Process second(with_errors_in_output + program() + attach(server), options());
+  EXPECT_TRUE(has(second.read_line().value_or(""), "waiting for it"));
+  second.signal(SIGINT);
+  EXPECT_TRUE(has(second.wait().out, "interrupted"));
+  debugger.wait();
+  EXPECT_EQ(server.wait().status, 0);
 }
 
 TEST_F(Attaching, WarnsOfTheGapThatSomeoneElsesHistogramMakes) {

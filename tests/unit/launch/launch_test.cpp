@@ -5,6 +5,7 @@
 
 #include "runtime/launch/agent_command.h"
 #include "runtime/launch/agent_report.h"
+#include "runtime/launch/class_archive.h"
 #include "runtime/launch/target_jvm.h"
 #include "runtime/launch/trace_place.h"
 #include "tests/support/scratch_folder.h"
@@ -22,6 +23,20 @@ TEST(AgentCommand, GivesJavaAnArgumentWithItsValuesEscaped) {
                                       "-agentpath:/lib/agent.so=output=/tmp/"
                                       "a%20b%2Cc%3D%25.reel,pointers=all,sites=sampled,final-gc=true",
                                       "App"}));
+}
+
+TEST(ClassArchiveFlag, IsFoundWhereverAJvmWouldFindItButNotInComments) {
+  const ScratchFolder folder;
+  write_file(folder / "flags", "+RecordDynamicDumpInfo\n");
+  write_file(folder / "args", "-Xmx1g \"-XX:Flags=" + folder / "flags" + "\"\r\n@" + folder / "args");
+  write_file(folder / "start", "exec java @" + folder / "args" + " App\n");
+  write_file(folder / "plain", "  # -XX:ArchiveClassesAtExit=a.jsa\njava -XX:-RecordDynamicDumpInfo App\n");
+  EXPECT_EQ(class_archive_flag({"sh", "-c", "java -Xshare:dump"}), "-Xshare:dump");
+  EXPECT_EQ(class_archive_flag({folder / "start"}), "-XX:+RecordDynamicDumpInfo");
+  EXPECT_EQ(class_archive_flag({folder / "plain"}), std::nullopt);
+  setenv("APP_OPTS", "-Xmx1g -XX:+AutoCreateSharedArchive", 1);
+  EXPECT_EQ(class_archive_flag({folder / "plain"}), "-XX:+AutoCreateSharedArchive");
+  unsetenv("APP_OPTS");
 }
 
 TEST(TracePlace, KeepsTheEarlierTraceUntilANewOneIsThere) {
