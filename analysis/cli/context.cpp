@@ -42,13 +42,13 @@ Context::Context(const Command& command, const Arguments& arguments, Console& co
     rendering_.limit = arguments.number("--limit");
     rendering_.colour = console.has_colour() && !arguments.has("--output");
   }
-  if (command.reads != Reads::nothing && input_ == nullptr) {
+  if (command.reads != Reads::nothing && input_ == nullptr && arguments.has("TRACE")) {
     InputOptions options = input_options_from(arguments, console);
     options.one_question = true;
     own_input_ = std::make_unique<Input>(arguments.text("TRACE"), options);
     input_ = own_input_.get();
   }
-  if (command.reads == Reads::trace && input_->is_dump()) {
+  if (command.reads == Reads::trace && input_ != nullptr && input_->is_dump()) {
     throw InputError(fmt::format("{} is a heap dump, which holds one moment: {} needs a recorded trace",
                                  input_->path().string(), command.name));
   }

@@ -1,6 +1,7 @@
 #include "analysis/cli/parser.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -40,8 +41,33 @@ Words take_program(Words& words, const std::vector<Parameter>& parameters) {
   return program;
 }
 
+/// `-- run.reel` only ends the options, since that is nothing to run.
+bool is_one_data_file(const Words& program) {
+  std::error_code unknown;
+  return program.size() == 1 && std::filesystem::exists(program[0], unknown) &&
+         (program[0].ends_with(".reel") || std::filesystem::is_directory(program[0], unknown) ||
+          access(program[0].c_str(), X_OK) != 0);
+}
+
+/// A flag that names a value may be given with that one word: `--check=strict`.
+bool has_optional_value(const Parameter& parameter) {
+  return parameter.arity == Arity::flag && !parameter.value_name.empty();
+}
+
+/// Reads `--check strict` as `--check=strict`.
+void join_optional_values(Words& words, const std::vector<Parameter>& parameters) {
+  for (const Parameter& parameter : parameters) {
+    const Words apart{parameter.key(), parameter.value_name};
+    const auto found = std::search(words.begin(), words.end(), apart.begin(), apart.end());
+    if (!has_optional_value(parameter) || found == words.end()) continue;
+    *found += "=" + parameter.value_name;
+    words.erase(found + 1);
+  }
+}
+
 CLI::Option* declare(CLI::App& app, const Parameter& parameter) {
-  if (parameter.arity == Arity::flag) return app.add_flag(parameter.name)->disable_flag_override();
+  if (parameter.arity == Arity::flag)
+    return app.add_flag(parameter.name)->disable_flag_override(parameter.value_name.empty());
   // CLI11 is strict about the letters in a positional's name, and no message of its own shows that name.
   const std::string name =
       parameter.is_positional() ? fmt::format("p{}", app.get_options().size()) : parameter.name;
@@ -101,6 +127,7 @@ std::vector<Parameter> all_parameters(const Command& command, Face face) {
     all.push_back(positional("TRACE", command.reads == Reads::trace
                                           ? "A .reel file or a folder of segments"
                                           : "A .reel file, a folder of segments or an HPROF dump"));
+    all.back().required = command.rest.empty();  // A program to record may stand in its place.
   }
   all.insert(all.end(), command.parameters.begin(), command.parameters.end());
   if (command.reads == Reads::trace_or_dump && face == Face::command_line)
@@ -121,6 +148,7 @@ std::vector<Parameter> all_parameters(const Command& command, Face face) {
 
 Words words_for(const Parameter& parameter) {
   const std::string& value = parameter.is_positional() ? parameter.name : parameter.value_name;
+  if (has_optional_value(parameter)) return {};
   if (value == "STATE" || value == "FROM") return {"first", "last"};
   if (value == "FORMAT") return format_names();
   if (value == "KEY") return names_of(built_in_classifiers());
@@ -130,6 +158,7 @@ Words words_for(const Parameter& parameter) {
 std::string spelling(const Parameter& parameter) {
   std::string text = parameter.name;
   if (const std::size_t comma = text.find(','); comma != std::string::npos) text.insert(comma + 1, " ");
+  if (has_optional_value(parameter)) return text + "[=" + parameter.value_name + "]";
   if (!parameter.value_name.empty()) text += " " + parameter.value_name;
   if (text.ends_with("...")) return text;
   return text + (parameter.arity == Arity::list ? ",..." : parameter.arity == Arity::words ? "..." : "");
@@ -140,6 +169,11 @@ Arguments parse_arguments(const Command& command, Words words, Face face) {
   const std::string hint = help_hint(command.name, face);
   Arguments arguments;
   if (!command.rest.empty()) arguments.program = take_program(words, parameters);
+  if (command.reads != Reads::nothing && face == Face::command_line && is_one_data_file(arguments.program)) {
+    words.insert(words.end(), {"--", arguments.program[0]});
+    arguments.program.clear();
+  }
+  join_optional_values(words, parameters);
 
   CLI::App app;
   app.set_help_flag();

@@ -42,12 +42,12 @@ TracePlace::TracePlace(const fs::path& path, bool replace)
     : path_(path.has_filename() ? path : path.parent_path()) {
   if (path_.empty()) throw UsageError("the trace's name is empty");
   if (path_ == "-" || path_ == "/dev/stdout")
-    throw UsageError("a trace cannot go to the standard output: give -o the name of a file");
+    throw UsageError("a trace cannot go to the standard output: name a file");
   further_traces_before_ = further_traces();
   if (!is_taken(path_)) return;
   if (!is_replaceable(path_)) {
     throw UsageError(
-        fmt::format("{} is not a trace and will not be replaced: give -o another name", path_.string()));
+        fmt::format("{} is not a trace and will not be replaced: choose another name", path_.string()));
   }
   if (!replace) throw UsageError(fmt::format("{} exists: add --force to replace it", path_.string()));
   const fs::path aside = fmt::format("{}.{}.old", path_.string(), getpid());
