@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -19,22 +20,25 @@ namespace {
 
 using Kind = Description::Kind;
 
-constexpr std::array<std::string_view, 6> kind_names{"collection", "base",     "wrapper",
-                                                     "keyed",      "platform", "native"};
+constexpr std::array<std::string_view, 9> kind_names{
+    "collection", "base", "wrapper", "keyed", "platform", "native", "bounded", "ignore", "growable"};
 constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 Description parse_line(const std::vector<std::string>& words, const std::string& place) {
   const auto* name = std::ranges::find(kind_names, boost::to_lower_copy(words[0]));
   if (name == kind_names.end()) {
-    throw InputError(place + ": a line begins with collection, base, wrapper, keyed, platform or native");
+    throw InputError(place +
+                     ": a line begins with collection, base, wrapper, keyed, platform, native, bounded, "
+                     "ignore or growable");
   }
   const auto kind = static_cast<Kind>(name - kind_names.begin());
   const std::string_view rest = kind == Kind::keyed    ? " VALUE_FIELD KEY_FIELD"
                                 : kind == Kind::native ? " WHAT IT STANDS FOR"
                                                        : "";
   if (kind == Kind::native ? words.size() < 3 : words.size() != (kind == Kind::keyed ? 4 : 2)) {
-    throw InputError(fmt::format("{}: expected '{} CLASS{}'", place, *name, rest));
+    throw InputError(fmt::format("{}: expected '{} {}{}'", place, *name,
+                                 kind >= Kind::bounded ? "CLASS.FIELD" : "CLASS", rest));
   }
   Description description{kind, words[1], {words.begin() + 2, words.end()}};
   std::ranges::replace(description.pattern, '/', '.');
@@ -49,7 +53,10 @@ Descriptions parse(std::string_view text, const std::string& source) {
   for (std::string line; std::getline(lines, line); ++number) {
     std::istringstream in(line.substr(0, line.find('#')));
     const std::vector<std::string> words(std::istream_iterator<std::string>(in), {});
-    if (!words.empty()) descriptions.push_back(parse_line(words, fmt::format("{}:{}", source, number)));
+    if (words.empty()) continue;
+    descriptions.push_back(parse_line(words, fmt::format("{}:{}", source, number)));
+    if (const std::size_t comment = line.find('#'); comment != std::string::npos)
+      descriptions.back().reason = boost::trim_copy(line.substr(comment + 1));
   }
   return descriptions;
 }

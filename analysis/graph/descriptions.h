@@ -18,11 +18,15 @@ struct Description {
     keyed,       ///< What it has in one field is named after whoever holds the key in another.
     platform,    ///< A developer cannot change its fields.
     native,      ///< It and its subclasses stand for memory outside the heap.
+    bounded,     ///< A field whose contents cannot pass a bound, however long they grow.
+    ignore,      ///< A field whose growth is never to be called a leak.
+    growable,    ///< A field whose array is replaced by a larger one when it is full.
   };
 
   Kind kind{};
-  std::string pattern;             ///< A class name, in which `*` stands for any text.
+  std::string pattern;             ///< A class or a field, in which `*` stands for any text.
   std::vector<std::string> words;  ///< For `keyed`, the two fields. For `native`, what the memory is.
+  std::string reason;              ///< The comment at the end of its line.
 
   bool matches(const std::string& class_name) const;
 };

@@ -62,6 +62,21 @@ void set_key(ClassTraits& traits, const ClassInfo& type, const Description& keye
   traits.key_slot = key - type.fields.begin();
 }
 
+/// The target's class is looked up only where it matters, since that misses the cache.
+template <typename TargetClass>
+Link link_from(const Structures& structures, const Catalog& catalog, ClassId source, std::uint32_t slot,
+               const TargetClass& target_class) {
+  if (slot >= vm_slot) return Link::field;
+  const ClassInfo& type = catalog[source];
+  if (slot >= type.fields.size()) return type.shape == Shape::class_object ? Link::field : Link::inside;
+  if (slot == structures[source].keyed_slot) return Link::keyed;
+  if (structures[source].inside[slot]) return Link::inside;
+  for (ClassId each = target_class(); each != ClassId::none; each = catalog[each].super) {
+    if (each == type.fields[slot].declared_by) return Link::chain;
+  }
+  return Link::field;
+}
+
 }  // namespace
 
 Structures::Structures(const Catalog& catalog, const Descriptions& descriptions)
@@ -73,6 +88,7 @@ Structures::Structures(const Catalog& catalog, const Descriptions& descriptions)
     natives.push_back(type.is_array() ? nullptr : find(descriptions, Kind::native, type.name));
   }
   std::map<std::string, std::uint32_t> packages;
+  std::set<std::string> arrays_of_nodes;
   for (const ClassInfo& type : catalog.classes) {
     const auto id = static_cast<ClassId>(traits_.size());
     ClassTraits& traits = traits_.emplace_back(ClassTraits{stable_name(type.name)});
@@ -82,28 +98,43 @@ Structures::Structures(const Catalog& catalog, const Descriptions& descriptions)
         packages.try_emplace(type.name.substr(0, type.name.rfind('.') + 1), packages.size()).first->second;
     for (ClassId each = id; each != ClassId::none; each = catalog[each].super) {
       if (traits.role == Role::plain) traits.role = roles[raw(each)];
+      traits.is_thread |= catalog[each].name == "java.lang.Thread";
+      traits.is_class_loader |= catalog[each].name == "java.lang.ClassLoader";
       if (traits.native.empty() && natives[raw(each)] != nullptr)
         traits.native = boost::join(natives[raw(each)]->words, " ");
     }
     for (const FieldInfo& field : type.fields)
       traits.inside.push_back(roles[raw(field.declared_by)] != Role::plain);
     if (const Description* keyed = find(descriptions, Kind::keyed, type.name)) set_key(traits, type, *keyed);
+    traits.is_node = !type.is_array() && traits.role == Role::part;
+    if (traits.is_node) arrays_of_nodes.insert(type.name + "[]");
   }
+  for (std::size_t type = 0; type < traits_.size(); ++type)
+    traits_[type].is_array_of_nodes = arrays_of_nodes.contains(catalog.classes[type].name);
 }
 
 Link Structures::link(const Snapshot& snapshot, const Edge& edge) const {
-  if (edge.slot >= vm_slot) return Link::field;
-  const ClassInfo& type = snapshot.class_of(edge.source);
-  if (edge.slot >= type.fields.size()) return type.shape == Shape::class_object ? Link::field : Link::inside;
-  const ClassTraits& traits = of(snapshot, edge.source);
-  if (edge.slot == traits.keyed_slot) return Link::keyed;
-  if (traits.inside[edge.slot]) return Link::inside;
-  const ClassId declarer = type.fields[edge.slot].declared_by;
-  for (ClassId each = snapshot.class_id(edge.target); each != ClassId::none;
-       each = snapshot.catalog()[each].super) {
-    if (each == declarer) return Link::chain;
-  }
-  return Link::field;
+  return link_from(*this, snapshot.catalog(), snapshot.class_id(edge.source), edge.slot,
+                   [&] { return snapshot.class_id(edge.target); });
+}
+
+Link Structures::link(const Catalog& catalog, ClassId source, std::uint32_t slot, ClassId target) const {
+  return link_from(*this, catalog, source, slot, [&] { return target; });
+}
+
+bool Structures::continues(const Catalog& catalog, ClassId source, std::uint32_t slot, ClassId target) const {
+  if (source == ClassId::none) return false;
+  const Link kind = link(catalog, source, slot, target);
+  return kind == Link::inside || kind == Link::chain || catalog[target].shape == Shape::reference_array;
+}
+
+const Description* Structures::exemption(const std::string& field) const {
+  const Description* ignored = find(descriptions_, Kind::ignore, field);
+  return ignored != nullptr ? ignored : find(descriptions_, Kind::bounded, field);
+}
+
+bool Structures::is_growable(const std::string& field) const {
+  return find(descriptions_, Kind::growable, field) != nullptr;
 }
 
 bool Structures::is_platform(const std::string& class_name) const {

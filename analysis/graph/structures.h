@@ -22,6 +22,10 @@ struct ClassTraits {
   std::string name;  ///< Without the address that ends a hidden class's name, or a lambda's number.
   Role role = Role::plain;
   bool platform = false;
+  bool is_thread = false;
+  bool is_class_loader = false;
+  bool is_node = false;            ///< It is a part of a collection, and no array.
+  bool is_array_of_nodes = false;  ///< As a hash table is.
   bool is_virtual_thread = false;  ///< Its stack is in the heap, whatever `native` says of threads.
   std::uint32_t package = 0;       ///< Equal for the classes of one package.
   std::string native;              ///< What its objects stand for outside the heap, if anything.
@@ -47,10 +51,17 @@ class Structures {
     return (*this)[snapshot.class_id(object)];
   }
   Link link(const Snapshot& snapshot, const Edge& edge) const;
+  /// The same by class alone, for objects that may be gone.
+  Link link(const Catalog& catalog, ClassId source, std::uint32_t slot, ClassId target) const;
+  /// Whether such a reference stays within a data structure, or leads to one of its elements.
+  bool continues(const Catalog& catalog, ClassId source, std::uint32_t slot, ClassId target) const;
   /// Whether the object is a collection, a part of one, or an array of references.
   bool is_container(const Snapshot& snapshot, ObjectIndex object) const;
 
   bool is_platform(const std::string& class_name) const;
+  /// The first `bounded` or `ignore` line that names the field; null if there is none.
+  const Description* exemption(const std::string& field) const;
+  bool is_growable(const std::string& field) const;
 
  private:
   Descriptions descriptions_;

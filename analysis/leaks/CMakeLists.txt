@@ -1,1 +1,1 @@
-heapreel_folder(heapreel_diff)
+heapreel_folder(heapreel_diff heapreel_lifetime)

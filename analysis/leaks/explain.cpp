@@ -1,263 +1,295 @@
 #include "analysis/leaks/explain.h"
 
 #include <algorithm>
-#include <cmath>
-#include <memory>
+#include <map>
+#include <set>
 
-#include "analysis/graph/reachability.h"
-#include "analysis/leaks/culprit.h"
-#include "analysis/leaks/pile.h"
+#include "analysis/graph/retained.h"
+#include "analysis/leaks/leaked_class.h"
+#include "analysis/leaks/naming.h"
 
 namespace heapreel {
 namespace {
 
-constexpr std::size_t most_owners = 6;
+constexpr std::size_t most_holders = 6;
+constexpr std::uint8_t no_cause = 0xff;
 
-/// A holder letting go: its fields are cleared, and its data structures and chains are taken apart, whoever
-/// else refers to them.
-class Release {
- public:
-  explicit Release(ObjectIndex objects)
-      : own_(objects), emptied_(objects), unrooted_(objects), ended_(objects) {}
+using Objects = std::vector<ObjectIndex>;
 
-  void add(const Holdings& holdings, const std::vector<ObjectIndex>& own) {
-    const OwnerTree& tree = holdings.tree();
-    for (const ObjectIndex object : own) {
-      own_[object] = true;
-      if (tree.structures().is_container(tree.snapshot(), object)) emptied_[object] = true;
-      // While an agent is loaded, the VM has a reference to each virtual thread until it ends.
-      if (tree.structures().of(tree.snapshot(), object).is_virtual_thread) unrooted_[object] = true;
-      if (holdings.head_of(object) != object) continue;
-      // Even what a field holds may be in a stack slot for the moment.
-      unrooted_[object] = true;
-      if (tree.parent(object) != no_object) cleared_.emplace(tree.parent(object), tree.edge_to(object).slot);
-    }
-  }
-
-  void end_threads(const OwnerTree& tree, const std::vector<ObjectIndex>& own, ObjectId old) {
-    for (const Root& root : tree.roots()) {
-      if (root.kind != RootKind::thread || tree.snapshot().id(root.object) <= old ||
-          std::ranges::count(own, root.object) == 0)
-        continue;
-      ended_[root.object] = true;
-      threads_.insert(root.thread);
-    }
-  }
-
-  std::unique_ptr<OwnerTree> apply(const OwnerTree& tree) const {
-    const auto is_cut = [this, &snapshot = tree.snapshot()](const Edge& edge) {
-      const bool is_link = own_[edge.source] && own_[edge.target] &&
-                           snapshot.class_id(edge.source) == snapshot.class_id(edge.target);
-      return is_link || emptied_[edge.source] || ended_[edge.target] ||
-             (unrooted_[edge.target] && cleared_.contains({edge.source, edge.slot}));
-    };
-    const auto is_root_cut = [&](const Root& root) {
-      return ended_[root.object] || threads_.contains(root.thread) || is_outgrown(tree, root.object) ||
-             (unrooted_[root.object] && root.kind != RootKind::class_data);
-    };
-    return std::make_unique<OwnerTree>(tree.graph(), tree.structures(),
-                                       OwnerTreeOptions{is_cut, is_root_cut, true});
-  }
-
- private:
-  std::vector<bool> own_;
-  std::vector<bool> emptied_;
-  std::vector<bool> unrooted_;
-  std::vector<bool> ended_;
-  std::set<std::pair<ObjectIndex, std::uint32_t>> cleared_;
-  std::set<ThreadId> threads_;
+/// The objects of one account. Both lists have each object after its parent.
+struct Contents {
+  Objects added;  ///< The new ones.
+  /// What goes if the holder lets go: the heads that have gained something, and their containers. A stack may
+  /// point into those for a moment, so the heads alone would not do.
+  Objects released;
 };
-
-Amount freed_between(const OwnerTree& before, const OwnerTree& after) {
-  Amount freed;
-  for (const ObjectIndex object : before.order()) {
-    if (before.holds_strongly(object) && !after.holds_strongly(object))
-      freed += {1, before.snapshot().bytes(object)};
-  }
-  return freed;
-}
-
-/// The holder in which most of these objects' paths come together, and one of the objects.
-std::pair<HolderId, ObjectIndex> main_holder(const Holdings& holdings,
-                                             const std::vector<ObjectIndex>& objects) {
-  std::map<HolderId, std::pair<std::size_t, ObjectIndex>> votes;
-  for (const ObjectIndex object : objects) {
-    ObjectIndex head = holdings.head_of(object);
-    while (holdings.all()[raw(holdings.holder_of(head))].uses > objects.size() / 4 + 1 &&
-           holdings.tree().parent(head) != no_object) {
-      head = holdings.head_of(holdings.tree().parent(head));
-    }
-    ++votes.try_emplace(holdings.holder_of(head), 0, object).first->second.first;
-  }
-  const auto best = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second.first; });
-  return {best->first, best->second.second};
-}
-
-/// Marks these objects, and those whose paths lead through them.
-std::vector<bool> mark_below(const OwnerTree& tree, const std::vector<ObjectIndex>& objects) {
-  std::vector<bool> is_below(tree.graph().size());
-  for (const ObjectIndex object : objects) is_below[object] = true;
-  for (const ObjectIndex object : tree.order()) {
-    if (tree.parent(object) != no_object && is_below[tree.parent(object)]) is_below[object] = true;
-  }
-  return is_below;
-}
-
-/// One of the leaked objects that lies below the holder, or else an edge by which the holder refers to one.
-std::pair<ObjectIndex, Edge> choose_example(const Holdings& holdings, const std::vector<ObjectIndex>& own,
-                                            const Pile& pile) {
-  const OwnerTree& tree = holdings.tree();
-  const std::vector<bool> is_below = mark_below(tree, own);
-  const auto below = std::ranges::find_if(pile.leaked, [&](ObjectIndex object) { return is_below[object]; });
-  if (below != pile.leaked.end()) return {*below, {}};
-  const std::set<ObjectIndex> leaked(pile.leaked.begin(), pile.leaked.end());
-  std::pair<ObjectIndex, Edge> example{own.back(), {}};
-  for (const ObjectIndex object : own) {
-    tree.graph().for_each_edge(object, [&](const Edge& edge) {
-      if (edge.strength == Strength::strong && leaked.contains(edge.target)) example = {edge.target, edge};
-    });
-  }
-  return example;
-}
 
 class Explainer {
  public:
-  Explainer(const Ledger& ledger, const Suspect& suspect, Holdings& holdings)
-      : ledger_(ledger),
-        suspect_(suspect),
-        holdings_(holdings),
-        tree_(holdings.tree()),
-        holder_(holdings.holders().named(suspect.holder)),
-        own_(own_objects(holdings, holder_, suspect.use)),
-        pile_(find_pile(holdings, own_, ledger.highest_ids[suspect.from], suspect.is_buffer)),
-        late_(pile_.leaked) {
-    const ObjectId middle = ledger.highest_ids[(suspect.from + suspect.to) / 2];
-    std::erase_if(late_, [&](ObjectIndex object) { return tree_.snapshot().id(object) <= middle; });
+  Explainer(const Accounts& accounts, std::span<const Cause> causes)
+      : accounts_(accounts),
+        tree_(accounts.tree()),
+        snapshot_(tree_.snapshot()),
+        structures_(tree_.structures()),
+        causes_(causes),
+        cause_of_account_(accounts.size(), no_cause),
+        cause_of_object_(snapshot_.size(), no_cause),
+        added_(causes.size()),
+        patterns_(causes.size()) {
+    for (std::size_t index = 0; index < causes.size(); ++index) {
+      for (const AccountId owner : causes[index].owners) cause_of_account_[owner] = index;
+    }
+    gather();
   }
 
-  Explanation run() {
-    Leak& leak = result_.leak;
-    leak.class_name = pile_.class_name;
-    leak.objects = pile_.objects;
-    leak.from = ledger_.moments[suspect_.from].collection;
-    leak.to = ledger_.moments[suspect_.to].collection;
-    leak.torn_down = suspect_.to + 1 < ledger_.moments.size();
-    leak.outside_heap = pile_.outside_heap;
-    leak.in_virtual_threads = pile_.in_virtual_threads;
-    leak.sites = pile_.sites;
-    leak.series = ledger_.series_of(*suspect_.account);
-    find_owners();
-    leak.growth_bytes_per_s =
-        std::round(growth_bytes() / ledger_.seconds_between(suspect_.from, suspect_.to));
-    tell_kind();
-    const std::vector<Reach> reach = reachability(tree_.graph());
-    const auto most_are = [&](Reach level) {
-      return std::ranges::count_if(pile_.leaked, [&](ObjectIndex object) { return reach[object] == level; }) >
-             std::ssize(pile_.leaked) / 2;
-    };
-    leak.only_possibly_held = most_are(Reach::possible);
-    leak.awaits_finalizer = most_are(Reach::final);
-    return std::move(result_);
+  void explain(const SitesByClass& sites_by_class, std::span<Leak> leaks) {
+    std::vector<LeakedClass> classes;
+    for (std::size_t index = 0; index < leaks.size(); ++index) {
+      Leak& leak = leaks[index];
+      classes.push_back(class_of(index));
+      leak.class_name = classes.back().name;
+      leak.pattern = patterns_[index];
+      describe_holders(index, classes.back(), leak);
+      describe_objects(index, leak);
+      find_sites(
+          leak, accounts_,
+          [&](ObjectIndex object) { return cause_of_object_[object] == index && accounts_.is_new(object); },
+          sites_by_class);
+    }
+    std::vector<Amount> held(leaks.size());
+    for (ObjectIndex object = 0; object < snapshot_.size(); ++object) {
+      const std::uint8_t cause = cause_of_object_[object];
+      if (cause == no_cause) continue;
+      held[cause] += {1, snapshot_.bytes(object)};
+      if (classes[cause].includes(tree_, object)) ++leaks[cause].objects;
+    }
+    const std::vector<Amount> retained = retained_by_groups(tree_.graph(), groups_);
+    auto next = retained.begin();
+    for (std::size_t index = 0; index < leaks.size(); ++index) {
+      Leak& leak = leaks[index];
+      for (LeakHolder& holder : leak.holders) holder.freed_alone = *next++;
+      leak.freed = *next++;
+      // What waits for a finalizer is not strongly held, so nothing retains it.
+      if (leak.awaits_finalizer) leak.freed = leak.holders[0].freed_alone = held[index];
+    }
   }
 
  private:
-  /// The ledger credits a shared object to its nearest owner, which may give this one too much or too little.
-  double growth_bytes() const {
-    const auto freed = static_cast<double>(result_.leak.freed.bytes);
-    if (late_.empty()) return std::min(suspect_.growth_bytes, freed);
-    if (result_.leak.holders.size() == 1) return suspect_.growth_bytes;
-    return std::max(suspect_.growth_bytes, freed * pile_.leaked.size() / pile_.objects);
+  bool is_threads(AccountId account) const { return accounts_[account].holder.kind == Holder::Kind::threads; }
+  std::string thread_pattern(const Root& root) const {
+    return root.thread == ThreadId::none ? "" : stem_of(snapshot_.catalog()[root.thread].name, "*");
   }
 
-  void find_owners() {
-    Leak& leak = result_.leak;
-    const bool is_threads = holdings_.holders()[holder_].kind == Holder::Kind::threads;
-    Release all(tree_.graph().size());
-    if (is_threads) {
-      all.end_threads(tree_, own_, ledger_.highest_ids[suspect_.from]);
-      leak.objects = pile_.leaked.size();
-    } else {
-      all.add(holdings_, own_);
-    }
-    const auto [example, to_example] = choose_example(holdings_, own_, pile_);
-    leak.holders.push_back(name_culprit(holdings_, own_, example, to_example));
-    if (leak.holders[0].structure.empty() && !is_threads && !suspect_.is_buffer &&
-        holdings_.all()[raw(holder_)].uses < pile_.objects)
-      leak.holders[0].structure = "a chain";
-    result_.holders.insert(suspect_.holder);
-    std::unique_ptr<OwnerTree> left = all.apply(tree_);
-    leak.holders[0].freed_alone = freed_between(tree_, *left);
-
-    while (!is_threads && leak.holders.size() < most_owners && add_owner(*left, all)) left = all.apply(tree_);
-    leak.freed = freed_between(tree_, *left);
+  /// A field of the platform is named after the program's field above it, and that is what lets go.
+  bool lies_within_named_field(ObjectIndex head) const {
+    const Account& account = accounts_[accounts_.of(head)];
+    return !account.context.empty() && account.holder.declared_by != ClassId::none &&
+           structures_[account.holder.declared_by].platform && !is_shared(tree_, tree_.parent(head));
   }
 
-  /// Looks for a holder that still has a good part of the leaked objects.
-  bool add_owner(const OwnerTree& left, Release& all) {
-    std::vector<ObjectIndex> held = late_;
-    std::erase_if(held, [&](ObjectIndex object) { return !left.holds_strongly(object); });
-    if (held.empty() || held.size() < late_.size() / 3) return false;
-    Holdings holdings(left);
-    // A cleaner lets go by itself once nothing else holds what it watches.
-    std::erase_if(held, [&](ObjectIndex object) { return !holdings.is_firm(object); });
-    if (held.empty() || held.size() < late_.size() / 3) return false;
-    const auto [holder, example] = main_holder(holdings, held);
-    const std::vector<ObjectIndex> own = own_objects(holdings, holder, ObjectId::none);
-    if (own.empty() || holdings.all()[raw(holder)].entries < held.size() / 4 ||
-        holdings.holders()[holder].kind == Holder::Kind::other ||
-        !result_.holders.insert(holdings.holders()[holder].name).second) {
-      return false;
-    }
-    all.add(holdings, own);
-    LeakHolder owner = name_culprit(holdings, own, example, {});
-    if (std::ranges::count(result_.leak.holders, owner.name, &LeakHolder::name) > 0) return true;
-    Release alone(tree_.graph().size());
-    alone.add(holdings, own);
-    owner.freed_alone = freed_between(tree_, *alone.apply(tree_));
-    result_.leak.holders.push_back(std::move(owner));
-    return true;
-  }
-
-  /// A backlog has let go of nearly all that arrived early in the window. A copy-on-write tree replaces its
-  /// nodes too, but keeps what they hold.
-  void tell_kind() {
-    Leak& leak = result_.leak;
-    const std::span moments =
-        std::span(ledger_.moments).subspan(suspect_.from + 1, suspect_.to - suspect_.from);
-    leak.release_known = std::ranges::none_of(moments, &Moment::follows_gap);
-    const std::uint64_t gone = ledger_.released(*suspect_.account, suspect_.from, suspect_.to);
-    leak.some_released = gone > 0;
-    const ObjectId early = ledger_.highest_ids[suspect_.from + std::max<std::size_t>(moments.size() / 5, 1)];
-    const std::vector<bool> is_below = mark_below(tree_, pile_.leaked);
-    std::uint64_t arrived = 0;
-    std::uint64_t stayed = 0;
+  /// Finds the heads with something new below them, and the threads that are named like many new ones.
+  void find_starts() {
+    std::vector<bool> grows(snapshot_.size());
+    std::map<std::string, std::size_t> thread_names;
     for (const ObjectIndex object : tree_.order()) {
-      if (!is_below[object] || tree_.snapshot().id(object) <= ledger_.highest_ids[suspect_.from]) continue;
-      ++arrived;
-      stayed += tree_.snapshot().id(object) <= early ? 1 : 0;
+      const AccountId account = accounts_.of(object);
+      if (cause_of_account_[account] == no_cause || !tree_.holds_strongly(object) ||
+          !accounts_.is_new(object))
+        continue;
+      contents_[account].added.push_back(object);
+      added_[cause_of_account_[account]].push_back(object);
+      if (is_threads(account)) {
+        if (accounts_.is_head(object) && tree_.root_at(object).kind == RootKind::thread)
+          ++thread_names[thread_pattern(tree_.root_at(object))];
+        continue;
+      }
+      for (ObjectIndex upper = object; !grows[upper]; upper = tree_.parent(upper)) {
+        grows[upper] = true;
+        if (!accounts_.is_head(upper) || lies_within_named_field(upper)) continue;
+        starts_.emplace(upper, account);
+        break;
+      }
     }
-    const bool is_backlog = leak.release_known && gone > pile_.leaked.size() / 10 && stayed <= arrived / 100;
-    leak.kind = suspect_.is_buffer ? LeakKind::growing_buffer
-                : is_backlog       ? LeakKind::backlog
-                                   : LeakKind::never_released;
+    if (thread_names.empty()) return;
+    const std::string pattern =
+        std::ranges::max_element(thread_names, {}, [](const auto& entry) { return entry.second; })->first;
+    for (const Root& root : tree_.roots()) {
+      if (root.thread == ThreadId::none || tree_.parent(root.object) != no_object ||
+          !tree_.holds_strongly(root.object))
+        continue;
+      const auto named = thread_names.find(thread_pattern(root));
+      if (named != thread_names.end() && (named->first == pattern || named->second > 2))
+        leaked_threads_.insert(root.thread);
+    }
+    for (const auto& [account, contents] : contents_) {
+      if (is_threads(account)) patterns_[cause_of_account_[threads_account_ = account]] = pattern;
+    }
   }
 
-  const Ledger& ledger_;
-  const Suspect& suspect_;
-  Holdings& holdings_;
+  void gather() {
+    find_starts();
+    for (const ObjectIndex object : tree_.order()) {
+      if (!tree_.holds_strongly(object)) continue;
+      const ObjectIndex parent = tree_.parent(object);
+      const AccountId account = accounts_.of(object);
+      const std::uint8_t own = cause_of_account_[account];
+      AccountId started = no_account;
+      if (parent == no_object && leaked_threads_.contains(tree_.root_at(object).thread)) {
+        started = threads_account_;
+      } else if (accounts_.is_head(object)) {
+        if (const auto start = starts_.find(object); start != starts_.end()) started = start->second;
+        // An array can gain references to old objects, with nothing new below it.
+        if (own != no_cause && contents_[account].added.empty() && !is_threads(account)) started = account;
+      }
+      cause_of_object_[object] = started != no_account ? cause_of_account_[started]
+                                 : parent == no_object ? no_cause
+                                                       : cause_of_object_[parent];
+      if (started != no_account) {
+        contents_[started].released.push_back(object);
+      } else if (own != no_cause && cause_of_object_[object] == own && is_structure(object)) {
+        contents_[account].released.push_back(object);
+      }
+    }
+  }
+
+  /// A container, or a link of a chain, in its holder's own structure.
+  bool is_structure(ObjectIndex object) const {
+    if (!accounts_.is_in_structure(object)) return false;
+    return structures_.is_container(snapshot_, object) ||
+           std::ranges::any_of(snapshot_.slots(object), [&](ObjectIndex target) {
+             return target != no_object && target != object &&
+                    snapshot_.class_id(target) == snapshot_.class_id(object);
+           });
+  }
+
+  LeakedClass class_of(std::size_t cause) {
+    if (!patterns_[cause].empty()) {
+      for (const ObjectIndex object : contents_[threads_account_].added) {
+        const ClassTraits& traits = structures_.of(snapshot_, object);
+        if (traits.is_thread && thread_pattern(tree_.root_at(object)) == patterns_[cause])
+          return {traits.name};
+      }
+    }
+    if (added_[cause].empty()) return leaked_class(tree_, contents_[causes_[cause].owners[0]].released);
+    LeakedClass found = leaked_class(tree_, added_[cause]);
+    if (found.is_of_classes) patterns_[cause] = found.name + "*";
+    return found;
+  }
+
+  /// A leaked object of the account, or else one of its objects with an edge to another account's.
+  std::pair<ObjectIndex, std::optional<Edge>> example_in(const Contents& contents,
+                                                         const LeakedClass& type) const {
+    const auto is_leaked = [&](ObjectIndex object) {
+      return cause_of_object_[object] != no_cause && accounts_.is_new(object) && type.includes(tree_, object);
+    };
+    if (const auto own = std::ranges::find_if(contents.added, is_leaked); own != contents.added.end())
+      return {*own, {}};
+    std::optional<Edge> onward;
+    for (const Objects* objects : {&contents.added, &contents.released}) {
+      for (const ObjectIndex object : *objects) {
+        tree_.graph().for_each_edge(object, [&](const Edge& edge) {
+          if (!onward && edge.strength == Strength::strong && is_leaked(edge.target)) onward = edge;
+        });
+        if (onward) return {object, onward};
+      }
+    }
+    return {contents.added.empty() ? contents.released.back() : contents.added.back(), {}};
+  }
+
+  /// The program's fields come first, then threads and stacks. The platform's own lists, such as that of all
+  /// threads, let go by themselves, and are named only where there is nothing else.
+  static int rank_of(const NamedHolder& named) {
+    const bool is_root = named.kind == Holder::Kind::threads || named.kind == Holder::Kind::jni;
+    return named.is_programs                   ? 0
+           : is_root                           ? 1
+           : named.kind == Holder::Kind::local ? 2
+           : named.kind == Holder::Kind::other ? 4
+                                               : 3;
+  }
+
+  void describe_holders(std::size_t cause, const LeakedClass& type, Leak& leak) {
+    std::vector<std::pair<NamedHolder, AccountId>> named;
+    Objects all;
+    for (const AccountId account : causes_[cause].owners) {
+      const Contents& contents = contents_[account];
+      if (contents.released.empty() && contents.added.empty()) continue;
+      all.insert(all.end(), contents.released.begin(), contents.released.end());
+      if (named.size() == 2 * most_holders) continue;
+      const auto [example, onward] = example_in(contents, type);
+      named.emplace_back(name_holder(accounts_, accounts_.of(example), contents.added, example, onward),
+                         account);
+    }
+    std::ranges::stable_sort(named, {}, [](const auto& each) { return rank_of(each.first); });
+    const int last_rank = std::max(2, rank_of(named.at(0).first));
+    for (auto& [holder, account] : named) {
+      if (rank_of(holder) > last_rank || leak.holders.size() == most_holders) break;
+      const auto same = std::ranges::find(leak.holders, holder.holder.name, &LeakHolder::name);
+      const std::ptrdiff_t from_end = leak.holders.end() - same;
+      if (from_end == 0) {
+        leak.holders.push_back(std::move(holder.holder));
+        groups_.emplace_back();
+      }
+      Objects& group = *(groups_.end() - std::max<std::ptrdiff_t>(from_end, 1));
+      group.insert(group.end(), contents_[account].released.begin(), contents_[account].released.end());
+      if (leak.inserted_at.empty() && !is_threads(account))
+        leak.inserted_at = insertion_stack(accounts_, account);
+    }
+    // The stacks of leaked threads go with them. And an array that a list has outgrown may be left in a stack
+    // slot, with all the earlier elements.
+    for (const Root& root : tree_.graph().roots()) {
+      if (leaked_threads_.contains(root.thread) && cause_of_object_[root.object] == cause)
+        all.push_back(root.object);
+      const bool is_array = snapshot_.class_of(root.object).shape == Shape::reference_array;
+      if (root.certain || !is_array || tree_.parent(root.object) != no_object ||
+          snapshot_.slots(root.object).empty())
+        continue;
+      const ObjectIndex first = snapshot_.slots(root.object)[0];
+      if (first != no_object && cause_of_object_[first] == cause) all.push_back(root.object);
+    }
+    if (leak.holders.size() == 1) groups_.back() = all;
+    groups_.push_back(std::move(all));
+    leak.only_possibly_held = leak.holders.size() == 1 && !leak.holders[0].path.certain;
+  }
+
+  void describe_objects(std::size_t cause, Leak& leak) const {
+    std::map<std::string, std::size_t> natives;
+    std::size_t finalizable = 0;
+    for (const ObjectIndex object : added_[cause]) {
+      const ClassTraits& traits = structures_.of(snapshot_, object);
+      leak.in_virtual_threads |= traits.is_virtual_thread;
+      if (!traits.native.empty() && !traits.is_virtual_thread) ++natives[traits.native];
+      if (snapshot_.class_of(object).referent_strength == Strength::final) ++finalizable;
+    }
+    const auto most = std::ranges::max_element(natives, {}, [](const auto& entry) { return entry.second; });
+    if (most != natives.end() && most->second > 1) leak.outside_heap = most->first;
+    if (leak.evidence.threads_gained > 1) leak.outside_heap = "a thread's stack";
+    if (leak.evidence.classes_gained > std::max<std::int64_t>(2 * leak.evidence.threads_gained, 1))
+      leak.outside_heap = "class metadata in Metaspace, and compiled code";
+    leak.awaits_finalizer = finalizable > 1 && leak.holders[0].name.starts_with("java.lang.ref.");
+  }
+
+  const Accounts& accounts_;
   const OwnerTree& tree_;
-  HolderId holder_;
-  std::vector<ObjectIndex> own_;
-  Pile pile_;
-  /// The leaked objects born in the window's second half. Older ones may have a rightful owner too.
-  std::vector<ObjectIndex> late_;
-  Explanation result_;
+  const Snapshot& snapshot_;
+  const Structures& structures_;
+  std::span<const Cause> causes_;
+  std::vector<std::uint8_t> cause_of_account_;
+  std::vector<std::uint8_t> cause_of_object_;  ///< Of the nearest growing head above it.
+  std::map<AccountId, Contents> contents_;
+  tsl::robin_pg_map<ObjectIndex, AccountId> starts_;  ///< The growing heads.
+  std::vector<Objects> added_;                        ///< By cause.
+  std::vector<std::string> patterns_;
+  std::set<ThreadId> leaked_threads_;
+  AccountId threads_account_ = no_account;
+  std::vector<Objects>
+      groups_;  ///< For each finding, what each of its holders releases, and then all of them.
 };
 
 }  // namespace
 
-Explanation explain(const Ledger& ledger, const Suspect& suspect, Holdings& holdings) {
-  return Explainer(ledger, suspect, holdings).run();
+void explain(const Accounts& accounts, std::span<const Cause> causes, const SitesByClass& sites_by_class,
+             std::span<Leak> leaks) {
+  if (!causes.empty()) Explainer(accounts, causes).explain(sites_by_class, leaks);
 }
 
 }  // namespace heapreel

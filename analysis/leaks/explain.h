@@ -1,19 +1,17 @@
-// Makes a finding of a suspect: what it leaks, who else must let go, and what that frees.
+// Turns causes into findings: the holders with their paths, the class, the sizes and the sites.
 #pragma once
 
-#include <set>
-#include <string>
+#include <span>
+#include <vector>
 
-#include "analysis/leaks/suspects.h"
+#include "analysis/leaks/causes.h"
+#include "analysis/leaks/sites.h"
 
 namespace heapreel {
 
-struct Explanation {
-  Leak leak;
-  std::set<std::string> holders;  ///< All that the finding accounts for, by their names in the ledger.
-};
-
-/// `holdings` are those of the suspect's last moment. Costs a few passes over the heap for each owner.
-Explanation explain(const Ledger& ledger, const Suspect& suspect, Holdings& holdings);
+/// `leaks` has one entry for each cause, with its rate and its evidence filled in. This adds the rest. Costs
+/// a few passes over the heap, however many causes there are.
+void explain(const Accounts& accounts, std::span<const Cause> causes, const SitesByClass& sites_by_class,
+             std::span<Leak> leaks);
 
 }  // namespace heapreel

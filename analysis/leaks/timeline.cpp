@@ -1,81 +1,91 @@
-// Chooses the states of a trace that the verdict examines.
+// The verdict on states that come one by one from anywhere. What died is found the plain way, by searching
+// each state whole and comparing it with the one before.
 #include <algorithm>
+#include <memory>
+#include <unordered_map>
 
-#include "analysis/leaks/leaks.h"
-#include "rebuild/replay/replay.h"
+#include "analysis/leaks/verdict.h"
 
 namespace heapreel {
 namespace {
 
-constexpr std::uint64_t fewest_moments = 12;
-constexpr std::uint64_t most_moments = 48;
-constexpr std::uint64_t objects_to_examine = 30'000'000;
-
-/// Spreads them evenly over the bytes allocated. The last two are always kept, since the very last may show
-/// the program torn down.
-std::vector<Moment> thin_out(const std::vector<Moment>& all, std::uint64_t wanted) {
-  if (all.size() <= wanted) return all;
-  const std::uint64_t stride = (all.back().allocated_bytes - all.front().allocated_bytes) / wanted;
-  std::vector<Moment> kept;
-  std::uint64_t due = 0;
-  bool gap = false;
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    gap |= all[index].follows_gap;
-    if (all[index].allocated_bytes < due && index + 2 < all.size()) continue;
-    kept.push_back(all[index]);
-    kept.back().follows_gap = std::exchange(gap, false);
-    due = all[index].allocated_bytes + stride + 1;
-  }
-  return kept;
-}
-
-Timeline timeline_of(Replay& replay, const Structures& structures, const Progress& progress) {
-  const Recording& recording = replay.recording();
-  const std::vector<CollectionInfo>& collections = recording.collections();
-  Timeline timeline;
-  Moment moment;
-  std::uint64_t most_objects = 1;
-  for (std::uint32_t index = 0; index < collections.size(); ++index) {
-    const CollectionInfo& collection = collections[index];
-    moment.collection = GcIndex{index};
-    replay.seek(before(moment.collection));
-    for (const SampleRecord& sample : replay.samples()) {
-      const ClassTraits& type = structures[sample.type];
-      if (!type.platform)
-        timeline.sites_by_class[type.name][sample.site] += sample.weight * static_cast<double>(sample.bytes);
-    }
-    replay.seek(after(moment.collection));
-    moment.time_ns = collection.start_ns;
-    moment.allocated_bytes += replay.totals().allocated.bytes;
-    moment.follows_gap |= std::ranges::count(recording.gaps(), moment.collection, &Gap::collection) > 0;
-    most_objects = std::max(most_objects, replay.totals().after.objects);
-    if (progress) progress(index, 3 * collections.size());
-    if (collection.kind == GcKind::other) continue;
-    timeline.moments.push_back(moment);
-    moment.follows_gap = false;
-    if (!collection.requested_by_recorder) {
-      timeline.ends_short_of_memory =
-          collection.kind == GcKind::full && collection.cause_kind != GcCause::system_gc;
+struct SearchedState {
+  SearchedState(Snapshot heap, const Structures& structures)
+      : snapshot(std::move(heap)), graph(snapshot), tree(graph, structures, leak_tree_options()) {
+    for (const ObjectIndex object : tree.order()) {
+      if (tree.strength(object) <= Strength::soft) live.emplace(snapshot.id(object), object);
     }
   }
-  timeline.moments =
-      thin_out(timeline.moments, std::clamp(objects_to_examine / most_objects, fewest_moments, most_moments));
-  timeline.ends_with_program = recording.complete() && recording.stop_reason().empty();
-  timeline.load = [&replay](GcIndex collection) {
-    replay.seek(after(collection));
-    return replay.snapshot();
-  };
-  return timeline;
+
+  std::uint32_t references(ObjectIndex object) const {
+    return snapshot.slots(object).size() - std::ranges::count(snapshot.slots(object), no_object);
+  }
+
+  Snapshot snapshot;
+  HeapGraph graph;
+  OwnerTree tree;
+  std::unordered_map<ObjectId, ObjectIndex> live;
+};
+
+void report_changes(const SearchedState& was, GcIndex then, const SearchedState& is, GcIndex now,
+                    Departures& departures) {
+  const Snapshot& heap = was.snapshot;
+  for (const ObjectIndex object : was.tree.order()) {
+    if (was.tree.strength(object) > Strength::soft) continue;
+    if (const auto later = is.live.find(heap.id(object)); later != is.live.end()) {
+      const std::int64_t gained = std::int64_t{is.references(later->second)} - was.references(object);
+      if (heap.class_of(object).is_array() && gained != 0)
+        departures.array_changed(heap.id(object), now, gained);
+      continue;
+    }
+    const ObjectIndex parent = was.tree.parent(object);
+    const Referrer referrer =
+        parent == no_object ? Referrer{.root = was.tree.root_at(object).kind}
+                            : Referrer{heap.id(parent), heap.class_id(parent), was.tree.edge_to(object).slot};
+    departures.died({heap.id(object), heap.class_id(object), heap.bytes(object), was.references(object), then,
+                     referrer, 0, true});
+  }
 }
 
 }  // namespace
 
-LeakReport find_leaks(Replay& replay, const Descriptions& descriptions, const Progress& progress) {
-  const Structures structures(*replay.recording().catalog(), descriptions);
-  return find_leaks(timeline_of(replay, structures, progress), structures,
-                    [&](std::size_t done, std::size_t total) {
-                      if (progress) progress(total + 2 * done, 3 * total);
-                    });
+LeakReport find_leaks(const Timeline& timeline, const Structures& structures, const Progress& progress,
+                      const LeakOptions& options) {
+  const auto seconds = [](const Moment& moment) { return static_cast<double>(moment.time_ns) / 1e9; };
+  if (timeline.moments.empty()) return {.doubt = "there are no states"};
+  std::span<const Moment> moments = timeline.moments;
+  const auto gap =
+      std::find_if(moments.rbegin(), moments.rend(), [](const Moment& each) { return each.follows_gap; });
+  if (gap != moments.rend()) moments = moments.last(gap - moments.rbegin() + 1);
+  RunFacts facts{.capacity = {.heap_bytes = static_cast<double>(timeline.max_heap_bytes)},
+                 .follows_gap = moments.size() < timeline.moments.size(),
+                 .sites_by_class = timeline.sites_by_class};
+
+  std::unique_ptr<SearchedState> state;
+  std::optional<RunClock> clock;
+  std::optional<Departures> departures;
+  std::optional<LeakReport> before_exit;
+  for (std::size_t index = 0; index < moments.size(); ++index) {
+    const Moment& moment = moments[index];
+    auto next = std::make_unique<SearchedState>(timeline.load(moment.collection), structures);
+    ObjectId limit = clock ? clock->points().back().id_limit : ObjectId{1};
+    for (const ObjectId id : next->snapshot.data().ids) limit = std::max(limit, ObjectId{raw(id) + 1});
+    if (state) {
+      report_changes(*state, moments[index - 1].collection, *next, moment.collection, *departures);
+    } else {
+      clock.emplace(seconds(moment), seconds(moments.back()) - seconds(moment), limit);
+      departures.emplace(*clock, structures, next->snapshot.catalog());
+    }
+    state = std::move(next);
+    departures->use_catalog(state->snapshot.catalog());
+    clock->add_state(moment.collection, seconds(moment),
+                     static_cast<double>(moment.allocated_bytes - moments[0].allocated_bytes),
+                     clock->points().back().id_limit, limit);
+    if (timeline.ends_with_program && index + 2 == moments.size())
+      before_exit = judge(state->tree, *clock, *departures, facts, options);
+    if (progress) progress(index + 1, moments.size());
+  }
+  return judge(state->tree, *clock, std::move(*departures), facts, options, std::move(before_exit));
 }
 
 }  // namespace heapreel

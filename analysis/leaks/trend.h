@@ -1,4 +1,9 @@
-// Reads the course of one figure over a run. Quadratic in the number of points at worst.
+// Estimates how fast a level keeps rising, with an interval.
+//
+// The method is that of batch means. The stretch is cut into equal periods, and the lowest level in each is
+// taken, since what comes and goes is not growth. The steps from one low to the next are readings of the
+// rate, and their spread gives the interval. Lows of 0, 10, 21, 30, 39 give 9.75 ± 2.8: growth. Lows of 0, 0,
+// 0, 39, 39 give 9.75 ± 57: a single jump proves nothing.
 #pragma once
 
 #include <cstddef>
@@ -7,30 +12,33 @@
 
 namespace heapreel {
 
+struct Reading {
+  double time = 0;  ///< On any clock.
+  double level = 0;
+};
+
+/// In ascending order of how much it looks like a leak.
 enum class Course : std::uint8_t {
-  flat,         ///< From `from` on.
-  fluctuating,  ///< It rises and falls.
+  unproven,  ///< The interval includes zero.
+  stopped,
   slowing,
-  rising,   ///< From `from` on, which is too short to go by.
-  growing,  ///< Steadily or in bursts, from `from` to the end.
+  steady,
 };
 
 struct Trend {
-  Course course = Course::flat;
-  std::size_t from = 0;
-  double rise = 0;  ///< Of the values' floor, since `from`.
-  double fall = 0;  ///< For growth: its deepest setback.
+  Course course = Course::unproven;
+  double rate = 0;    ///< Level per unit of time.
+  double margin = 0;  ///< Half the width of the interval.
+  std::size_t periods = 0;
+  double fall = 0;        ///< How much the rate fell from start to end, as a share of the rate.
+  double fall_error = 0;  ///< Its standard error.
 };
 
-/// A window of growth has at least this many points.
-inline constexpr std::size_t fewest_points = 5;
+/// The readings are in order of time.
+Trend trend_of(std::span<const Reading> readings);
 
-/// `clock` ascends, and has an entry for each value. A rise below `least_rise` is no growth.
-Trend trend_of(std::span<const double> clock, std::span<const double> values, double least_rise);
-
-/// The same for the size of an array that is replaced by a multiple of itself when it is full. It is growing
-/// if it has taken three steps at the pace of a steady inflow, and the next is not overdue. Otherwise it is
-/// flat.
-Trend trend_of_steps(std::span<const double> clock, std::span<const double> values, double least_rise);
+/// For a level that never falls and rises in a few steps, as an array does that doubles. The steps are the
+/// periods. They are taken from before `readings[first]` too, if there are too few after it.
+Trend trend_of_steps(std::span<const Reading> readings, std::size_t first);
 
 }  // namespace heapreel

@@ -1,4 +1,4 @@
-#include "analysis/leaks/wording.h"
+#include "analysis/query/leaks_text.h"
 #include "analysis/report/sections.h"
 
 namespace heapreel {
@@ -37,7 +37,7 @@ Record holder_record(const LeakHolder& holder) {
           {"steps", steps}};
 }
 
-Record leak_record(const Leak& leak) {
+Record leak_record(const Leak& leak, const Recording& recording) {
   List holders;
   for (const LeakHolder& holder : first_of(leak.holders, most_holders))
     holders.emplace_back(holder_record(holder));
@@ -50,7 +50,7 @@ Record leak_record(const Leak& leak) {
           {"from", std::uint64_t{raw(leak.from)}},
           {"to", std::uint64_t{raw(leak.to)}},
           {"manner", manner(leak)},
-          {"remarks", list_of(remarks_on(leak))},
+          {"remarks", list_of(remarks_on(leak, recording))},
           {"sites", sites},
           {"holder_count", leak.holders.size()},
           {"holders", holders},
@@ -65,13 +65,14 @@ List culprit_list(const std::vector<Culprit>& culprits) {
 
 }  // namespace
 
-Record leaks_section(const LeakReport& report) {
+Record leaks_section(const LeakReport& report, const Recording& recording) {
   List findings;
-  for (const Leak& leak : first_of(report.findings, most_findings)) findings.emplace_back(leak_record(leak));
+  for (const Leak& leak : first_of(report.findings, most_findings))
+    findings.emplace_back(leak_record(leak, recording));
   List ruled_out;
   for (const RuledOut& entry : first_of(report.ruled_out, most_ruled_out)) {
     ruled_out.emplace_back(Record{{"holder", entry.holder.empty() ? "(garbage)" : shortened(entry.holder)},
-                                  {"reason", reason_text(entry)},
+                                  {"reason", reason_text(entry, recording)},
                                   {"undecided", entry.reason == NotALeak::undecided},
                                   {"bytes", entry.bytes},
                                   {"series", series_list(entry.series)}});

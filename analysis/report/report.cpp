@@ -44,7 +44,8 @@ Record report_data(Replay& replay, const ReportOptions& options) {
 
   Record common{
       {"run", run_section(recording, totals)},
-      {"leaks", leaks_section(find_leaks(replay, options.descriptions, options.stage("following holders")))}};
+      {"leaks", leaks_section(find_leaks(replay, options.descriptions, options.stage("following holders")),
+                              recording)}};
   const std::optional<Audit> audit =
       options.quick ? std::nullopt : std::optional(audit_trace(replay, options.stage("auditing")));
   common.push_back({"audit", audit ? Value(audit_section(*audit)) : Value()});

@@ -18,7 +18,7 @@ std::span<const Entry> first_of(const std::vector<Entry>& entries, std::size_t m
 }
 
 // In finding_sections.cpp.
-Record leaks_section(const LeakReport& report);
+Record leaks_section(const LeakReport& report, const Recording& recording);
 Record audit_section(const Audit& audit);
 
 // In run_sections.cpp.

@@ -1,10 +1,9 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <random>
 
 #include "analysis/leaks/leaks.h"
-#include "analysis/leaks/trend.h"
+
 #include "tests/support/heap_builder.h"
 
 namespace heapreel::test {
@@ -12,68 +11,8 @@ namespace {
 
 constexpr int steps = 24;
 
-/// Reads `value(0)` to `value(24)`.
-template <typename Read = decltype(&trend_of)>
-Trend read(const std::function<double(int)>& value, Read reader = trend_of) {
-  std::vector<double> clock;
-  std::vector<double> values;
-  for (int step = 0; step <= steps; ++step) {
-    clock.push_back(step);
-    values.push_back(std::floor(value(step)));
-  }
-  return reader(clock, values, 8);
-}
-
-TEST(Trend, FindsTheWindowOfSustainedGrowth) {
-  EXPECT_EQ(read([](int t) { return 10 * t; }).course, Course::growing);
-  EXPECT_EQ(read([](int t) { return t * t; }).course, Course::growing);
-  EXPECT_EQ(read([](int t) { return 100 * std::sqrt(t); }).course, Course::growing);
-  EXPECT_EQ(read([](int t) { return t / 4 * 500; }).course, Course::growing);
-  EXPECT_EQ(read([](int t) { return t == 20 ? 0 : 10 * t; }).course, Course::growing);
-  EXPECT_EQ(read([](int t) { return 10 * std::max(t - 14, 0); }).from, 14);
-  EXPECT_EQ(read([](int t) { return t < 3 ? 20'000 * t : 60'000 + 2 * t; }).from, 3);
-}
-
-TEST(Trend, ReadsBurstsButNotOnesThatHaveStopped) {
-  const auto bursts_at = [](const std::vector<int>& times) {
-    return read(
-        [&](int t) { return 500 * std::ranges::count_if(times, [&](int time) { return time <= t; }); });
-  };
-  EXPECT_EQ(bursts_at({2, 4, 14, 23}).course, Course::growing);
-  EXPECT_EQ(bursts_at({2, 4, 6, 8}).course, Course::flat);
-}
-
-TEST(Trend, TellsWhatIsNoGrowth) {
-  const Trend filled = read([](int t) { return 100 * std::min(t, 18); });
-  EXPECT_EQ(filled.course, Course::flat);
-  EXPECT_EQ(filled.from, 18);
-  EXPECT_EQ(read([](int t) { return 1e4 * (1 - std::exp(-t / 10.0)); }).course, Course::slowing);
-  EXPECT_EQ(read([](int t) { return 100 * std::max(t - 21, 0); }).course, Course::rising);
-  for (int period = 2; period <= 16; ++period) {
-    EXPECT_EQ(read([&](int t) { return t % period * 100; }).course, Course::fluctuating) << period;
-  }
-}
-
-TEST(Trend, IsNotFooledByNoise) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 2000; ++round) {
-    ASSERT_NE(read([&](int /*t*/) { return 1000 + random() % 300; }).course, Course::growing) << round;
-    ASSERT_EQ(read([&](int t) { return 100 * t + random() % 300; }).course, Course::growing) << round;
-  }
-}
-
-TEST(Trend, ReadsAnArrayThatDoubles) {
-  const auto capacity = [](double content) { return std::exp2(std::ceil(std::log2(content + 1))); };
-  for (int rate = 1000; rate < 2000; rate += 10) {
-    EXPECT_EQ(read([&](int t) { return capacity(rate * t); }, trend_of_steps).course, Course::growing)
-        << rate;
-    EXPECT_EQ(read([&](int t) { return capacity(rate * std::min(t, 8)); }, trend_of_steps).course,
-              Course::flat)
-        << rate;
-  }
-}
-
-/// A made-up run. In each state, each static field of `App` holds an array of the items numbered in a range.
+/// A made-up run. In each state, each static field of `App` holds a new array of the items numbered in a
+/// range.
 class Judging : public testing::Test {
  protected:
   struct Field {
@@ -82,33 +21,43 @@ class Judging : public testing::Test {
     std::uint32_t item_bytes = 100;
     Strength strength = Strength::strong;
     bool has_stale_copy = false;  ///< A stack word points at an array of all but the last item.
-    int on_stack_from = -1;       ///< If set, no field holds the array: only a stack word, from this step on.
+    bool is_on_stack = false;     ///< No field holds the array, only a stack word.
+    int fixed_slots = 0;          ///< If set, the array has this length and is never replaced.
   };
 
   Snapshot state(int step) const {
     HeapBuilder heap;
     heap.reference(Strength::soft, heap.object("Item", {{"data", heap.bytes(0)}}));
+    heap.array({});
+    heap.class_object("App");
     for (std::uint64_t place = 0; place < fields.size(); ++place) {
       const Field& field = fields[place];
       std::vector<ObjectIndex> items;
       for (auto [item, end] = field.items(step); item < end; ++item) {
         int born = 0;
-        while (field.items(born).second <= item) ++born;
+        while ((shares_items ? never_released(born) : field.items(born)).second <= item) ++born;
         const ObjectIndex data = heap.bytes(field.item_bytes);
         items.push_back(heap.object("Item", {{"data", data}}));
         if (field.strength != Strength::strong) items.back() = heap.reference(field.strength, items.back());
         for (ObjectIndex object = data; object <= items.back(); ++object) {
-          heap.set_id(object, (std::uint64_t{1} + born) << 40 | place << 32 | (3 * item + object - data));
+          heap.set_id(object, (std::uint64_t{1} + born) << 40 | (shares_items ? 0 : place) << 32 |
+                                  (3 * item + object - data));
         }
       }
+      const std::vector<ObjectIndex> all_but_last(items.begin(), items.end() - (items.empty() ? 0 : 1));
+      if (field.fixed_slots > 0) items.resize(field.fixed_slots, no_object);
       const ObjectIndex array = heap.array(items);
-      heap.set_static("App", field.name, field.on_stack_from < 0 ? array : no_object);
-      if (field.on_stack_from >= 0) heap.set_id(array, std::uint64_t{1} << 39 | place);
-      if (field.on_stack_from >= 0 && step >= field.on_stack_from) heap.stack_root(array, "main", false);
-      if (field.has_stale_copy) heap.stack_root(heap.array({items.begin(), items.end() - 1}), "main", false);
+      const std::uint64_t array_born = field.fixed_slots > 0 || field.is_on_stack ? 0 : step;
+      heap.set_id(array, (1 + array_born) << 40 | place << 32 | 0xffffffff);
+      heap.set_static("App", field.name, field.is_on_stack ? no_object : array);
+      if (field.is_on_stack) heap.stack_root(array, "main", false);
+      if (field.has_stale_copy) heap.stack_root(heap.array(all_but_last), "main", false);
     }
-    for (int type = 0; type < classes_a_step * step; ++type)
-      heap.class_object("Plugin" + std::string(type + 1, 'x'));
+    for (int type = 0; type < classes_a_step * step; ++type) {
+      const std::uint64_t born = type / classes_a_step + 1;
+      heap.set_id(heap.class_object("Plugin" + std::string(type + 1, 'x')),
+                  (1 + born) << 40 | 0xff00000000 | type);
+    }
     return heap.build();
   }
 
@@ -119,24 +68,28 @@ class Judging : public testing::Test {
     }
     // Class ids must mean the same in every state, as they do in a trace.
     timeline.load = [this](GcIndex collection) { return state(static_cast<int>(raw(collection))); };
-    return find_leaks(timeline, Structures(state(last).catalog()));
+    return find_leaks(timeline, Structures(state(last).catalog(), descriptions), {}, options);
   }
 
   static std::pair<int, int> never_released(int step) { return {0, 10 * step + 1}; }
 
   std::vector<Field> fields;
   Timeline timeline;
+  Descriptions descriptions = built_in_descriptions();
+  LeakOptions options;
+  bool shares_items = false;  ///< An item with the same number is the same object in every field.
   int gap = -1;
   int classes_a_step = 0;
   std::uint64_t bytes_a_step = 1 << 30;
 };
 
-TEST_F(Judging, IsNotCleanWhileAGrowingStructureChangesHands) {
+TEST_F(Judging, FollowsAGrowingStructureThatChangesHands) {
   const auto in_turn = [](int turn) {
     return [turn](int t) { return t / 3 % 2 == turn ? never_released(t) : std::pair(0, 0); };
   };
+  shares_items = true;
   fields = {{"even", in_turn(0), 20'000}, {"odd", in_turn(1), 20'000}};
-  EXPECT_NE(judge().verdict, Verdict::clean);
+  EXPECT_EQ(judge().findings.at(0).holders[0].name, "App.even");
 }
 
 TEST_F(Judging, RanksByGrowthAndNeverBySize) {
@@ -171,18 +124,56 @@ TEST_F(Judging, DoesNotBlameAnOutgrownArrayOnAStack) {
   EXPECT_GT(report.findings[0].freed.objects, 2 * 400 * steps);
 }
 
-TEST_F(Judging, BlamesAStackWordOnlyIfItsObjectWasNeverGarbage) {
-  fields = {{.name = "local", .items = never_released, .on_stack_from = 0}};
-  const LeakReport report = judge();
-  ASSERT_EQ(report.findings.size(), 1);
-  EXPECT_TRUE(report.findings[0].only_possibly_held);
+TEST_F(Judging, SaysThatAStackWordMayBeStale) {
+  fields = {{.name = "local", .items = never_released, .is_on_stack = true, .fixed_slots = 300}};
+  EXPECT_TRUE(judge().findings.at(0).only_possibly_held);
+}
 
-  // States are examined several at a time, and the word may appear at any of them.
-  for (int step = 1; step <= 4; ++step) {
-    timeline = {};
-    fields[0].on_stack_from = step;
-    EXPECT_EQ(judge().verdict, Verdict::clean) << step;
-  }
+TEST_F(Judging, OnlyWatchesGrowthThatFillsTheHeapBeyondTheHorizon) {
+  fields = {{"log", never_released}};
+  timeline.max_heap_bytes = std::uint64_t{8} << 30;
+  const LeakReport slow = judge();
+  EXPECT_EQ(slow.verdict, Verdict::clean);
+  ASSERT_EQ(slow.watch.size(), 1);
+  const double seconds = 8.0 * (1 << 30) / (10 * (16 + 120));
+  EXPECT_NEAR(slow.watch[0].seconds_to_full.value_or(0), seconds, seconds / 20);
+
+  timeline.moments.clear();
+  options.horizon_seconds = 2 * seconds;
+  EXPECT_EQ(judge().verdict, Verdict::leak);
+}
+
+TEST_F(Judging, KnowsThatAnArrayHoldsAtMostItsLength) {
+  fields = {{.name = "ring", .items = never_released, .fixed_slots = 300}};
+  timeline.max_heap_bytes = 1 << 20;
+  const LeakReport report = judge();
+  EXPECT_EQ(report.verdict, Verdict::clean);
+  EXPECT_EQ(report.ruled_out.at(0).reason, NotALeak::bounded);
+  EXPECT_EQ(report.ruled_out.at(0).detail, "241 of its 300 slots are taken");
+
+  timeline.moments.clear();
+  fields[0].fixed_slots = 30'000;
+  EXPECT_EQ(judge().verdict, Verdict::leak) << "the heap has no room for that many";
+}
+
+TEST_F(Judging, ListsWhatALineBoundsOrIgnores) {
+  fields = {{"cache", never_released}, {"log", never_released, 50}};
+  descriptions.push_back({Description::Kind::bounded, "App.cache", {}, "1,000 entries"});
+  descriptions.push_back({Description::Kind::ignore, "*.log"});
+  const LeakReport report = judge();
+  EXPECT_EQ(report.verdict, Verdict::clean);
+  ASSERT_EQ(report.ruled_out.size(), 2);
+  EXPECT_EQ(report.ruled_out[0].detail, "1,000 entries");
+  EXPECT_EQ(report.ruled_out[1].reason, NotALeak::ignored);
+}
+
+TEST_F(Judging, TellsARisingLoadFromABacklog) {
+  // Step t brings 2t items, and each stays for three steps.
+  const auto arrived = [](int t) { return std::max(t, 0) * (std::max(t, 0) + 1); };
+  fields = {{"requests", [&](int t) { return std::pair(arrived(t - 3), arrived(t) + 1); }, 1000}};
+  const LeakReport report = judge();
+  EXPECT_EQ(report.verdict, Verdict::clean);
+  EXPECT_EQ(report.ruled_out.at(0).reason, NotALeak::rising_load);
 }
 
 TEST_F(Judging, LeavesGrowthUndecidedWhileClassesAreLoaded) {
@@ -229,13 +220,13 @@ TEST_F(Judging, SaysWhenAGapHidesReleases) {
 
 TEST_F(Judging, IsInconclusiveOnAShortRunOrLateGrowth) {
   fields = {{"log", never_released}};
-  EXPECT_EQ(judge(3).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judge(1).verdict, Verdict::inconclusive);
 
   timeline = {};
   fields = {{"late", [](int t) { return std::pair(0, 1 + 100 * std::max(t - 21, 0)); }, 10'000}};
   const LeakReport report = judge();
   EXPECT_EQ(report.verdict, Verdict::inconclusive);
-  EXPECT_TRUE(report.doubt.starts_with("App.late has grown since collection 21")) << report.doubt;
+  EXPECT_TRUE(report.doubt.starts_with("App.late has grown since collection")) << report.doubt;
 }
 
 }  // namespace

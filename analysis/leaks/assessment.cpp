@@ -1,0 +1,274 @@
+#include "analysis/leaks/assessment.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/leaks/parameters.h"
+
+namespace heapreel {
+namespace {
+
+using namespace leak_parameters;
+using Clock = double ClockPoint::*;
+
+/// The heap bytes of one element of an array, at the least.
+constexpr double element_bytes = 4;
+
+/// One way of reading a history.
+struct Look {
+  Trend trend;
+  Clock clock;
+  double bytes_per_rate;  ///< Turns the trend's rate into bytes gained in the window.
+  bool is_of_entries;
+};
+
+class Assessor {
+ public:
+  Assessor(const History& history, const Schedule& schedule)
+      : history_(history),
+        schedule_(schedule),
+        clock_(schedule.clock),
+        start_(schedule.window.start),
+        bytes_(history.levels(schedule, History::bytes)),
+        entries_(history.levels(schedule, History::entries)) {}
+
+  Growth assess() {
+    growth_.net_bytes = gain(bytes_) + element_bytes * gain(entries_);
+    read_by(&ClockPoint::seconds);
+    read_by(&ClockPoint::allocated_bytes);
+    choose();
+    if (growth_.course == Course::unproven) {
+      growth_.bytes = growth_.net_bytes;
+      growth_.is_late = rises_late();
+      return growth_;
+    }
+    tell_backlog();
+    return growth_;
+  }
+
+ private:
+  double gain(const Levels& levels) const { return levels.back() - levels[start_]; }
+
+  /// The point that leaves this share of the window after it.
+  PointIndex last_part(Clock clock, double share) const {
+    const double from = std::lerp(clock_.points().back().*clock, clock_[start_].*clock, share);
+    return std::max<PointIndex>(
+        start_, std::ranges::lower_bound(clock_.points(), from, {}, clock) - clock_.points().begin());
+  }
+
+  std::vector<Reading> readings(const Levels& levels, Clock clock, PointIndex from,
+                                bool between_states) const {
+    std::vector<Reading> found;
+    for (PointIndex point = from; point <= clock_.last(); ++point) {
+      if (clock_[point].is_state || between_states) found.push_back({clock_[point].*clock, levels[point]});
+    }
+    return found;
+  }
+
+  /// A late start of the growth, or a late end of the warm-up, spoils the whole window but not its later
+  /// part.
+  Trend read_later_part(const Levels& levels, Clock clock) const {
+    const Trend later = trend_of(readings(levels, clock, last_part(clock, 1 - warm_up_share), false));
+    return later.periods >= fewest_periods ? later : Trend{};
+  }
+
+  /// The last ids of all are left out: they are the unused ends of allocation buffers, or the program's exit.
+  Trend read_between_states(Clock clock) const {
+    std::vector<Reading> all = readings(bytes_, clock, start_, true);
+    all.resize(all.size() - all.size() / periods);
+    return trend_of(all);
+  }
+
+  Trend read_steps(const Levels& levels, Clock clock) const {
+    const auto first = std::ranges::lower_bound(clock_.states(), start_) - clock_.states().begin();
+    return trend_of_steps(readings(levels, clock, 0, false), first);
+  }
+
+  /// What is short-lived only adds noise. But entries also grow old in a cache that has long been full, so
+  /// this reading counts only if the plain one leaves room for it.
+  Trend read_long_lived(History::Series series, const Levels& all, Clock clock) const {
+    if (history_.left.amount.objects == 0) return {};
+    const PointIndex from = schedule_.long_lived_from[start_];
+    const Trend trend =
+        trend_of(readings(history_.levels(schedule_, series), clock, std::max(from, start_), false));
+    const Trend plain = trend_of(readings(all, clock, last_part(clock, 0.5), false));
+    const bool fits = plain.rate + plain.margin >= trend.rate - trend.margin;
+    return fits && trend.periods >= fewest_periods ? trend : Trend{};
+  }
+
+  void read_by(Clock clock) {
+    const double length = clock_.points().back().*clock - clock_[start_].*clock;
+    const double per_entry =
+        element_bytes + static_cast<double>(history_.arrived.amount.bytes - history_.arrived.array_bytes) /
+                            std::max(static_cast<double>(history_.arrived.entries), gain(entries_) + 1e-9);
+    const auto of_bytes = [&](const Trend& trend) { looks_.push_back({trend, clock, length, false}); };
+    const auto of_entries = [&](const Trend& trend) {
+      looks_.push_back({trend, clock, length * per_entry, true});
+    };
+    of_bytes(trend_of(readings(bytes_, clock, start_, false)));
+    of_entries(trend_of(readings(entries_, clock, start_, false)));
+    of_bytes(read_later_part(bytes_, clock));
+    of_entries(read_later_part(entries_, clock));
+    of_bytes(read_long_lived(History::long_lived_bytes, bytes_, clock));
+    of_entries(read_long_lived(History::long_lived_entries, entries_, clock));
+    // Before the window, only a holder's own structure was charged to it.
+    const bool has_entries = std::ranges::max(entries_) > 0;
+    has_entries ? of_entries(read_steps(entries_, clock)) : of_bytes(read_steps(bytes_, clock));
+    if (schedule_.window.is_sparse) of_bytes(read_between_states(clock));
+  }
+
+  /// Of the looks by one clock that show growth, the one that says most exactly whether it slows.
+  const Look* sharpest(Clock clock) const {
+    const Look* found = nullptr;
+    for (const Look& look : looks_) {
+      if (look.clock != clock || look.trend.course < Course::slowing) continue;
+      if (found == nullptr || look.trend.fall_error < found->trend.fall_error) found = &look;
+    }
+    return found;
+  }
+
+  /// One clock may see slowing where the other does not: load that eases off slows a leak by the time of day,
+  /// and a buffer that is copied to grow slows by the bytes allocated. The sharper look decides.
+  bool slows() const {
+    const Look* slower = sharpest(&ClockPoint::seconds);
+    const Look* other = sharpest(&ClockPoint::allocated_bytes);
+    if (slower == nullptr || slower->trend.course != Course::slowing) std::swap(slower, other);
+    if (slower == nullptr || slower->trend.course != Course::slowing) return false;
+    if (other == nullptr || other->trend.course == Course::slowing) return true;
+    const bool is_clearly_steady = other->trend.fall + other->trend.fall_error < slowing_share &&
+                                   other->trend.fall_error < slowing_share / 2;
+    return !is_buffer() && !is_clearly_steady && slower->trend.fall_error < other->trend.fall_error;
+  }
+
+  bool is_buffer() const { return history_.arrived.amount.objects <= history_.left.amount.objects + periods; }
+
+  void choose() {
+    for (const Look& look : looks_) growth_.course = std::max(growth_.course, look.trend.course);
+    if (slows()) growth_.course = Course::slowing;
+    std::erase_if(looks_, [&](const Look& look) { return look.trend.course != growth_.course; });
+    if (growth_.course == Course::unproven) return;
+    // Where both the entries and the bytes show the growth, the bytes say how much.
+    const Look& best = *std::ranges::min_element(looks_, {}, [](const Look& look) {
+      return std::pair(look.is_of_entries, look.trend.margin / look.trend.rate);
+    });
+    growth_.is_of_entries = std::ranges::any_of(looks_, &Look::is_of_entries);
+    growth_.bytes = best.trend.rate * best.bytes_per_rate;
+    if (!best.is_of_entries && growth_.is_of_entries && history_.arrived.array_bytes > 0)
+      growth_.bytes += element_bytes * std::max(gain(entries_), 0.0);
+    growth_.uncertainty = std::min(best.trend.margin / best.trend.rate, 1.0);
+    growth_.periods = best.trend.periods;
+  }
+
+  bool rises_late() const {
+    const PointIndex from = last_part(&ClockPoint::seconds, warm_up_share);
+    const std::vector<Reading> late = readings(bytes_, &ClockPoint::seconds, from, false);
+    double earlier_peak = bytes_[start_];
+    for (const PointIndex state : clock_.states()) {
+      if (state < from) earlier_peak = std::max(earlier_peak, bytes_[state]);
+    }
+    const double rise = bytes_.back() - late.front().level;
+    const bool keeps_rising = std::ranges::is_sorted(late, {}, &Reading::level) && late.size() > 2 &&
+                              bytes_.back() - late[late.size() / 2].level > rise / 4 &&
+                              late[late.size() - 2].level - late.front().level > rise / 4 &&
+                              bytes_.back() > late[late.size() - 2].level;
+    return keeps_rising && bytes_.back() - earlier_peak > rise / 2;
+  }
+
+  /// By Little's law, a queue's length is the rate of arrivals times the time in it. So a queue that grows
+  /// only as fast as the arrivals do keeps its entries no longer than it did.
+  void tell_backlog() {
+    constexpr double few = 0.1;
+    const Levels births = history_.births(schedule_);
+    const Levels survivors = history_.survivors(schedule_);
+    const auto sum = [](const Levels& levels, PointIndex after, PointIndex last) {
+      return std::reduce(levels.begin() + after + 1, levels.begin() + last + 1);
+    };
+    const PointIndex early = last_part(&ClockPoint::seconds, 1 - 1.0 / periods);
+    const double net = std::max(growth_.net_bytes, 1.0);
+    growth_.is_backlog = !is_buffer() && sum(births, start_, early) > few * net / periods &&
+                         static_cast<double>(history_.left.amount.bytes) > few * net &&
+                         sum(survivors, start_, early) < few * net / periods;
+    const PointIndex middle = clock_.state_until(clock_[last_part(&ClockPoint::seconds, 0.5)].collection);
+    if (!growth_.is_backlog || middle <= start_ || middle >= clock_.last()) return;
+
+    // What comes and goes between two states is not seen. Its rate is taken to be that of allocation.
+    const bool sees_arrivals = sum(survivors, 0, clock_.states()[clock_.states().size() - 2]) > 0;
+    const auto arrivals_per_second = [&](PointIndex after, PointIndex last) {
+      return (sees_arrivals ? sum(births, after, last)
+                            : clock_[last].allocated_bytes - clock_[after].allocated_bytes) /
+             (clock_[last].seconds - clock_[after].seconds);
+    };
+    const double load_rise =
+        arrivals_per_second(middle, clock_.last()) / arrivals_per_second(start_, middle) - 1;
+    const double size_rise = (bytes_.back() - bytes_[start_]) / (bytes_[start_] + bytes_[middle]);
+    growth_.follows_load = size_rise > 0 && load_rise > size_rise / 2;
+  }
+
+  const History& history_;
+  const Schedule& schedule_;
+  const RunClock& clock_;
+  PointIndex start_;
+  Levels bytes_;
+  Levels entries_;
+  Growth growth_;
+  std::vector<Look> looks_;
+};
+
+}  // namespace
+
+Growth growth_of(const History& history, const Schedule& schedule) {
+  return history.is_constant() ? Growth{} : Assessor(history, schedule).assess();
+}
+
+std::pair<NotALeak, PointIndex> shape_of(const History& history, const Schedule& schedule) {
+  constexpr double tolerance = 0.02;
+  const Levels bytes = history.levels(schedule, History::all_bytes);
+  const std::vector<PointIndex>& states = schedule.clock.states();
+  std::size_t first = states.size() - 1;
+  const double allowed = std::min(tolerance * bytes.back(), mentioned_bytes);
+  while (first > 0 && std::abs(bytes[states[first - 1]] - bytes.back()) <= allowed) --first;
+  const bool is_level = states.size() - first > 2 || states[first] <= schedule.window.start;
+  if (!is_level) return {NotALeak::sawtooth, schedule.window.start};
+  const bool turns_over = static_cast<double>(history.left.amount.bytes) > tolerance * bytes.back();
+  return {turns_over ? NotALeak::turnover : NotALeak::plateau, states[first]};
+}
+
+GrowthSeries series_of(const History& history, const Schedule& schedule) {
+  const Levels objects = history.levels(schedule, History::objects);
+  const Levels bytes = history.levels(schedule, History::all_bytes);
+  GrowthSeries series;
+  for (const PointIndex state : schedule.clock.states()) {
+    series.push_back({schedule.clock[state].collection,
+                      static_cast<std::uint64_t>(std::llround(schedule.clock[state].seconds * 1e9)),
+                      {static_cast<std::uint64_t>(std::llround(objects[state])),
+                       static_cast<std::uint64_t>(std::llround(bytes[state]))}});
+  }
+  return series;
+}
+
+void set_time_to_full(Leak& leak, const Capacity& capacity) {
+  const GrowthEvidence& evidence = leak.evidence;
+  const auto reach = [&](Limit limit, double most, double assumed, double used, double gained) {
+    const double room = (most > 0 ? most : assumed) - used;
+    if (gained <= 0 || (most <= 0 && assumed <= 0)) return;
+    const double seconds = std::max(room, 0.0) / gained * evidence.seconds;
+    if (leak.seconds_to_full && *leak.seconds_to_full <= seconds) return;
+    leak.seconds_to_full = seconds;
+    leak.limit = limit;
+    leak.limit_is_assumed = most <= 0;
+  };
+  reach(Limit::heap, capacity.heap_bytes, 0, capacity.live_bytes, leak.growth_bytes_per_s * evidence.seconds);
+  reach(Limit::threads, capacity.max_threads, assumed_threads, capacity.threads,
+        static_cast<double>(evidence.threads_gained));
+  const double used_metaspace =
+      std::max(capacity.used_metaspace_bytes, capacity.classes * assumed_bytes_per_class);
+  reach(Limit::metaspace, capacity.metaspace_bytes, assumed_metaspace_bytes, used_metaspace,
+        static_cast<double>(evidence.classes_gained) * used_metaspace / std::max(capacity.classes, 1.0));
+  const auto native_objects = static_cast<double>(evidence.native_objects_gained);
+  if (native_objects < least_native_objects) return;
+  reach(Limit::native, 0, assumed_native_objects, native_objects, native_objects);
+  reach(Limit::native, capacity.direct_bytes, 0, capacity.used_direct_bytes, capacity.direct_bytes_gained);
+}
+
+}  // namespace heapreel

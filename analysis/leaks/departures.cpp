@@ -1,0 +1,92 @@
+#include "analysis/leaks/departures.h"
+
+#include <algorithm>
+
+namespace heapreel {
+
+Weight& Weight::operator+=(const Weight& other) {
+  amount += other.amount;
+  array_bytes += other.array_bytes;
+  entries += other.entries;
+  classes += other.classes;
+  native_objects += other.native_objects;
+  return *this;
+}
+
+Weight weight_of(const Structures& structures, const Catalog& catalog, ClassId type, std::uint64_t bytes,
+                 std::uint32_t references) {
+  const ClassTraits& traits = structures[type];
+  const Shape shape = catalog[type].shape;
+  Weight weight{.amount = {1, bytes}};
+  if (shape == Shape::reference_array) {
+    weight.array_bytes = bytes;
+    weight.entries = traits.is_array_of_nodes ? 0 : references;
+  } else {
+    weight.entries = traits.is_node ? 1 : 0;
+    weight.classes = shape == Shape::class_object ? 1 : 0;
+    weight.native_objects = traits.native.empty() || traits.is_thread || traits.is_class_loader ? 0 : 1;
+  }
+  return weight;
+}
+
+void Departures::died(const DeadObject& object) {
+  path_.resize(object.depth);
+  Anchor anchor{object.referrer, object.type};
+  if (object.depth > 0) {
+    anchor = path_.back();
+    anchor.in_structure &=
+        structures_->continues(*catalog_, object.referrer.type, object.referrer.slot, object.type);
+  }
+  path_.push_back(anchor);
+  if (object.is_named) dead_anchors_[object.id] = {anchor, object.type};
+
+  const PointIndex birth = clock_->birth_of(object.id);
+  const PointIndex last_state = clock_->state_until(object.last_live);
+  if (last_state == 0 || birth > last_state) return;
+  const Weight weight = weight_of(*structures_, *catalog_, object.type, object.bytes, object.references);
+  // An entry and what it holds are mostly born together, and can share a record.
+  constexpr std::size_t records_to_try = 4;
+  for (std::size_t back = 1; object.depth > 0 && back <= std::min(records_to_try, departures_.size());
+       ++back) {
+    Departure& earlier = departures_[departures_.size() - back];
+    if (earlier.anchor.referrer.id != anchor.referrer.id ||
+        earlier.anchor.referrer.slot != anchor.referrer.slot || earlier.anchor.target != anchor.target ||
+        earlier.last_state != last_state)
+      break;
+    if (earlier.birth != birth || (earlier.anchor.in_structure != anchor.in_structure && weight.entries > 0))
+      continue;
+    earlier.weight += weight;
+    return;
+  }
+  departures_.push_back({anchor, weight, birth, last_state, object.depth == 0});
+}
+
+std::optional<std::pair<Anchor, ClassId>> Departures::anchor_of(ObjectId id) const {
+  const auto found = dead_anchors_.find(id);
+  return found == dead_anchors_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Anchor> Departures::resolve(Anchor anchor) {
+  constexpr ObjectId in_progress{~std::uint64_t{0}};
+  const auto join = [&](const Anchor& upper, const Anchor& lower) {
+    const bool continues =
+        structures_->continues(*catalog_, lower.referrer.type, lower.referrer.slot, lower.target);
+    return Anchor{upper.referrer, upper.target, upper.in_structure && continues && lower.in_structure};
+  };
+  // Each dead anchor on the way is marked, and then given the answer, so that the next call is quick.
+  std::vector<Anchor> below;
+  for (auto found = dead_anchors_.find(anchor.referrer.id); found != dead_anchors_.end();
+       found = dead_anchors_.find(anchor.referrer.id)) {
+    below.push_back(anchor);
+    anchor = found->second.first;
+    found.value().first.referrer.id = in_progress;
+  }
+  if (anchor.referrer.id == in_progress) return std::nullopt;
+  for (; !below.empty(); below.pop_back()) {
+    dead_anchors_[below.back().referrer.id].first = anchor;
+    anchor = join(anchor, below.back());
+  }
+  return anchor;
+}
+
+}  // namespace heapreel

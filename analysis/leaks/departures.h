@@ -1,0 +1,87 @@
+// The objects that died, each with the reference that let go of it, until the holders are known.
+//
+// A holder is worked out only in the state that is judged. So a dead object is filed under its *anchor*: the
+// slot that dropped it, or that dropped the dead objects above it. If the anchor's object dies later, it is
+// replaced by its own anchor, and so on up to an object that is still there, or a root.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <optional>
+#include <vector>
+
+#include "analysis/graph/structures.h"
+#include "analysis/leaks/run_clock.h"
+#include "rebuild/lifetime/merlin.h"
+
+namespace heapreel {
+
+struct Anchor {
+  Referrer referrer;
+  ClassId target = ClassId::none;  ///< The class of what the slot held.
+  bool in_structure = true;        ///< The way on from there leads only through the insides of containers.
+};
+
+/// What objects add to their holder.
+struct Weight {
+  Amount amount;
+  std::uint64_t array_bytes = 0;  ///< Of `amount`, the bytes of arrays of references.
+  std::int64_t entries = 0;  ///< Nodes and array elements. They count only in the holder's own structure.
+  std::int32_t classes = 0;
+  std::int32_t native_objects = 0;
+
+  Weight& operator+=(const Weight& other);
+};
+
+/// The weight of one object. `references` are its slots that are not null.
+Weight weight_of(const Structures& structures, const Catalog& catalog, ClassId type, std::uint64_t bytes,
+                 std::uint32_t references);
+
+struct Departure {
+  Anchor anchor;
+  Weight weight;
+  PointIndex birth = 0;
+  PointIndex last_state = 0;  ///< The last in which they were live.
+  bool was_in_slot = false;   ///< It includes the object that the anchor's slot held.
+};
+
+struct ArrayChange {
+  ObjectId array{};
+  GcIndex collection{};
+  std::int64_t gained = 0;
+};
+
+/// Keeps only the objects that were live in one of the clock's states. A copy is independent.
+class Departures : public DeathListener {
+ public:
+  /// All three must outlive it.
+  Departures(const RunClock& clock, const Structures& structures, const Catalog& catalog)
+      : clock_(&clock), structures_(&structures), catalog_(&catalog) {}
+
+  /// For states that each have a catalog of their own, in which the ids mean the same.
+  void use_catalog(const Catalog& catalog) { catalog_ = &catalog; }
+
+  void died(const DeadObject& object) override;
+  void array_changed(ObjectId array, GcIndex collection, std::int64_t gained) override {
+    array_changes_.push_back({array, collection, gained});
+  }
+
+  const std::vector<Departure>& all() const { return departures_; }
+  const std::vector<ArrayChange>& array_changes() const { return array_changes_; }
+
+  /// The anchor of a dead object that others are anchored at, and its class; empty for any other object.
+  std::optional<std::pair<Anchor, ClassId>> anchor_of(ObjectId id) const;
+  /// Follows dead anchors up to a root or an object that has not died. Empty if they lead in a circle.
+  std::optional<Anchor> resolve(Anchor anchor);
+
+ private:
+  const RunClock* clock_;
+  const Structures* structures_;
+  const Catalog* catalog_;
+  std::vector<Anchor> path_;  ///< By depth, of the dead objects above the next one.
+  std::vector<Departure> departures_;
+  std::vector<ArrayChange> array_changes_;
+  tsl::robin_pg_map<ObjectId, std::pair<Anchor, ClassId>> dead_anchors_;
+};
+
+}  // namespace heapreel

@@ -1,0 +1,47 @@
+// The holders that a reader might suspect, each with the reason why it is no leak.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "analysis/leaks/accounts.h"
+#include "analysis/leaks/assessment.h"
+
+namespace heapreel {
+
+class NotLeaks {
+ public:
+  /// `growths` is by account. Both must outlive it.
+  NotLeaks(const Accounts& accounts, const std::vector<Growth>& growths)
+      : accounts_(accounts), growths_(growths) {}
+
+  /// True if the account may grow without leaking: it is bounded, ignored, a cache that the collector can
+  /// clear, or only as large as the load makes it. It is then listed with that reason.
+  bool excuse(AccountId account, const Capacity& capacity);
+  void leave_undecided(AccountId account) { reasons_[account] = {NotALeak::undecided}; }
+  /// For what is reported as a finding, or is watched.
+  void leave_out(AccountId account) { leave_out(accounts_[account].holder.name); }
+  void leave_out(const std::string& holder) { left_out_.insert(holder); }
+
+  /// All that grew steadily, is large, or is `wanted`. Undecided ones come first, and then the largest.
+  std::vector<RuledOut> list(const std::set<std::string>& wanted) const;
+
+ private:
+  struct Reason {
+    NotALeak kind{};
+    std::string detail;
+  };
+
+  std::optional<Reason> described(const Account& account) const;
+  std::optional<Reason> has_fixed_slots(AccountId id, const Capacity& capacity);
+  std::string name_of(const Account& account) const;
+
+  const Accounts& accounts_;
+  const std::vector<Growth>& growths_;
+  std::map<AccountId, Reason> reasons_;
+  std::set<std::string> left_out_;
+  std::vector<std::uint64_t> instances_;  ///< By ClassId, of those that are live. Counted when first needed.
+};
+
+}  // namespace heapreel

@@ -1,0 +1,61 @@
+// Every number that the verdict depends on. docs/leaks.md explains the method.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace heapreel::leak_parameters {
+
+// The window.
+/// The first part of a run is its warm-up, and the rest is the window in which growth is measured.
+inline constexpr double warm_up_share = 1.0 / 3;
+/// The warm-up lasts longer if the program is still loading its classes, but leaves this much of the run.
+inline constexpr double shortest_window_share = 0.25;
+/// Start-up is over when only this many classes remain to be loaded.
+inline constexpr std::size_t classes_after_start_up = 100;
+/// The last part of a program's life may be its tear-down.
+inline constexpr double tear_down_share = 0.08;
+/// The window is cut into this many periods, each of which gives one reading of the growth.
+inline constexpr std::size_t periods = 6;
+/// With fewer readings than this from states, allocation order serves as the clock between the states.
+inline constexpr std::size_t fewest_periods = 4;
+/// An entry is long-lived once it is as old as this part of the window.
+inline constexpr double long_lived_share = 1.0 / 3;
+
+// The shape of growth.
+/// Student's t for a two-sided 99% interval, by the number of periods.
+inline constexpr std::array<double, 8> interval_factor{0, 0, 63.7, 9.92, 5.84, 4.60, 4.03, 3.71};
+/// Growth is slowing if its rate falls by this share over the window, and by more than noise explains.
+inline constexpr double slowing_share = 0.2;
+/// Growth has stopped after this many times its longest earlier break. A doubling array needs over 2.
+inline constexpr double overdue_factor = 2.5;
+
+// How much it matters.
+/// Less growth than this in the window proves nothing, however steady it is.
+inline constexpr double least_bytes = 8 << 10;
+/// The same for threads and for objects that own native memory.
+inline constexpr double least_native_objects = 8;
+/// What a program may allocate for good because it has loaded one more class, as it does while it starts.
+inline constexpr double bytes_per_new_class = 16 << 10;
+/// A fixed number of slots is a bound if filling them all would take at most this share of the free heap.
+inline constexpr double bounded_heap_share = 0.5;
+/// A holder is mentioned if it has grown steadily by this much, or else if it is this large.
+inline constexpr double mentioned_growth_bytes = 1 << 10;
+inline constexpr double mentioned_bytes = 256 << 10;
+
+/// A heap that is this full of live objects has as good as run out.
+inline constexpr double full_heap_share = 0.9;
+
+// Limits that are assumed where the trace has none.
+/// The kernel's default limit on process ids. Its limit on mappings, and common limits on open files, are
+/// of that order too.
+inline constexpr double assumed_threads = 32768;
+inline constexpr double assumed_native_objects = 32768;
+/// HotSpot's default CompressedClassSpaceSize, and the least that a class takes of it.
+inline constexpr double assumed_metaspace_bytes = 1 << 30;
+inline constexpr double assumed_bytes_per_class = 1 << 10;
+
+/// Following a live JVM may stop once a leak has been clear for this long, or nothing for twice as long.
+inline constexpr double settling_seconds = 20;
+
+}  // namespace heapreel::leak_parameters

@@ -1,0 +1,316 @@
+#include "analysis/leaks/verdict.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/leaks/explain.h"
+
+#include "analysis/leaks/not_leaks.h"
+#include "analysis/leaks/parameters.h"
+
+namespace heapreel {
+namespace {
+
+using namespace leak_parameters;
+
+constexpr std::size_t fewest_states = 3;
+constexpr std::size_t most_findings = 100;
+constexpr std::size_t most_watched = 10;
+
+/// A cause, before it is explained.
+struct Suspect {
+  Cause cause;
+  Leak leak;
+  bool is_leak = false;
+};
+
+class Judge {
+ public:
+  Judge(const OwnerTree& tree, const RunClock& clock, Departures& departures, const RunFacts& facts,
+        const LeakOptions& options, std::set<std::string> earlier_holders)
+      : holders_(tree),
+        new_classes_(tree, clock),
+        schedule_(clock, new_classes_.end_of_start_up()),
+        accounts_(holders_, schedule_, departures, new_classes_),
+        earlier_holders_(std::move(earlier_holders)),
+        facts_(facts),
+        capacity_(facts.capacity),
+        report_{.out_of_memory = facts.out_of_memory, .horizon_seconds = options.horizon_seconds} {
+    History all;
+    for (AccountId account = 0; account < accounts_.size(); ++account) {
+      all += accounts_[account].history;
+      growths_.push_back(growth_of(accounts_[account].history, schedule_));
+    }
+    report_.live = series_of(all, schedule_);
+    whole_heap_ = growth_of(all, schedule_);
+    measure_capacity();
+    // An error that was only inferred must show in the heap.
+    if (report_.out_of_memory && report_.out_of_memory->inferred &&
+        capacity_.live_bytes < capacity_.heap_bytes / 2)
+      report_.out_of_memory.reset();
+    start_up_bytes_ = bytes_per_new_class * new_classes_.loaded_throughout(schedule_.window);
+  }
+
+  LeakReport judge() {
+    NotLeaks not_leaks(accounts_, growths_);
+    std::vector<AccountId> growing;
+    for (AccountId account = 0; account < accounts_.size(); ++account) {
+      const bool grows = growths_[account].course == Course::steady || caused_out_of_memory(account);
+      if (grows && (caused_out_of_memory(account) || !not_leaks.excuse(account, capacity_)))
+        growing.push_back(account);
+    }
+    std::vector<Suspect> suspects;
+    for (Cause& cause : find_causes(accounts_, growing)) {
+      std::optional<Suspect> suspect = weigh(std::move(cause), not_leaks);
+      if (suspect) suspects.push_back(std::move(*suspect));
+    }
+    report_findings(std::move(suspects), not_leaks);
+    if (report_.findings.empty()) find_doubts(not_leaks);
+    report_.ruled_out = not_leaks.list(earlier_holders_);
+    conclude();
+    return std::move(report_);
+  }
+
+ private:
+  const RunClock& clock() const { return schedule_.clock; }
+  const ClockPoint& start() const { return clock()[schedule_.window.start]; }
+
+  void measure_capacity() {
+    const OwnerTree& tree = holders_.tree();
+    capacity_.live_bytes = static_cast<double>(report_.live.back().held.bytes);
+    capacity_.threads = static_cast<double>(std::ranges::count(tree.roots(), RootKind::thread, &Root::kind));
+    const std::vector<ObjectIndex>& classes = tree.snapshot().data().class_objects;
+    capacity_.classes = static_cast<double>(std::ssize(classes) - std::ranges::count(classes, no_object));
+    if (!facts_.direct_bytes) return;
+    capacity_.used_direct_bytes = facts_.direct_bytes(clock().points().back().collection);
+    capacity_.direct_bytes_gained = capacity_.used_direct_bytes - facts_.direct_bytes(start().collection);
+  }
+
+  bool is_heap_full() const {
+    return capacity_.heap_bytes > 0 && capacity_.live_bytes >= full_heap_share * capacity_.heap_bytes;
+  }
+
+  /// When the heap has run out, whatever filled most of it is the finding, however suddenly it grew.
+  bool caused_out_of_memory(AccountId account) const {
+    constexpr double large_share = 0.25;
+    const bool ran_out = report_.out_of_memory && report_.out_of_memory->resource == Resource::heap;
+    return (ran_out || is_heap_full()) && growths_[account].net_bytes >= large_share * capacity_.live_bytes;
+  }
+
+  History history_of(std::initializer_list<const std::vector<AccountId>*> groups) const {
+    History sum;
+    for (const std::vector<AccountId>* group : groups) {
+      for (const AccountId account : *group) sum += accounts_[account].history;
+    }
+    return sum;
+  }
+
+  /// The rate and the evidence of some accounts together.
+  Leak measure(std::span<const AccountId> accounts, const History& history) const {
+    Leak leak{.from = start().collection, .to = clock().points().back().collection};
+    GrowthEvidence& evidence = leak.evidence;
+    evidence.seconds = std::max(schedule_.seconds(), 1e-6);
+    evidence.states = std::ranges::count_if(
+        clock().states(), [&](PointIndex state) { return state >= schedule_.window.start; });
+    evidence.by_allocation_order = schedule_.window.is_sparse;
+    evidence.arrived = history.arrived.amount;
+    evidence.left = history.left.amount;
+    evidence.classes_gained = history.arrived.classes - history.left.classes;
+    evidence.native_objects_gained = history.arrived.native_objects - history.left.native_objects;
+    double margin = 0;
+    for (const AccountId account : accounts) {
+      const Growth& growth = growths_[account];
+      leak.growth_bytes_per_s += growth.bytes / evidence.seconds;
+      margin += growth.bytes * growth.uncertainty / evidence.seconds;
+      evidence.threads_gained += accounts_[account].threads_gained;
+    }
+    evidence.periods = growths_[accounts[0]].periods;
+    evidence.low_bytes_per_s = leak.growth_bytes_per_s - margin;
+    evidence.high_bytes_per_s = leak.growth_bytes_per_s + margin;
+    leak.series = series_of(history, schedule_);
+    const auto net = [](std::uint64_t arrived, std::uint64_t left) {
+      return arrived - std::min(arrived, left);
+    };
+    leak.grown = {net(evidence.arrived.objects, evidence.left.objects),
+                  net(evidence.arrived.bytes, evidence.left.bytes)};
+    set_time_to_full(leak, capacity_);
+    return leak;
+  }
+
+  bool matters(const Leak& leak) const { return leak.seconds_to_full.value_or(0) <= report_.horizon_seconds; }
+
+  /// Empty if the cause turns out to be no growth of its own.
+  std::optional<Suspect> weigh(Cause cause, NotLeaks& not_leaks) {
+    std::ranges::stable_sort(cause.owners, std::greater(),
+                             [&](AccountId account) { return growths_[account].bytes; });
+    std::vector<AccountId> all = cause.owners;
+    all.insert(all.end(), cause.symptoms.begin(), cause.symptoms.end());
+    const bool ran_out = caused_out_of_memory(all[0]);
+    // Bytes alone can mislead: the live objects may be charged to one of two holders, and the dead to the
+    // other.
+    const bool is_counted =
+        std::ranges::any_of(all, [&](AccountId account) { return growths_[account].is_of_entries; });
+    if (!ran_out && !is_counted && !cause.sharers.empty() &&
+        growth_of(history_of({&all, &cause.sharers}), schedule_).course != Course::steady) {
+      return std::nullopt;
+    }
+
+    const History history = history_of({&all});
+    Leak leak = measure(all, history);
+    const Growth& growth = growths_[all[0]];
+    const bool is_buffer = !is_counted && leak.grown.objects <= periods;
+    leak.kind = is_buffer           ? LeakKind::growing_buffer
+                : growth.is_backlog ? LeakKind::backlog
+                                    : LeakKind::never_released;
+    leak.some_released = history.left.amount.bytes > history.left.array_bytes;
+    leak.release_known = !facts_.follows_gap;
+    const double least = leak.evidence.low_bytes_per_s * leak.evidence.seconds;
+    const auto natives = std::max(leak.evidence.threads_gained, leak.evidence.native_objects_gained);
+    leak.is_too_small = least < least_bytes && static_cast<double>(natives) < least_native_objects;
+    if (ran_out) leak.seconds_to_full = 0;
+    const bool is_leak = ran_out || (!leak.is_too_small && matters(leak));
+    if (!is_leak && leak.growth_bytes_per_s * leak.evidence.seconds < mentioned_growth_bytes)
+      return std::nullopt;
+    if (is_leak && !ran_out && least < start_up_bytes_) {
+      is_starting_ = true;
+      not_leaks.leave_undecided(all[0]);
+      return std::nullopt;
+    }
+    return Suspect{std::move(cause), std::move(leak), is_leak};
+  }
+
+  void report_findings(std::vector<Suspect> suspects, NotLeaks& not_leaks) {
+    std::ranges::stable_sort(suspects, std::greater(), [](const Suspect& suspect) {
+      return std::pair(suspect.is_leak, suspect.leak.growth_bytes_per_s);
+    });
+    const auto leaks =
+        std::min<std::size_t>(std::ranges::count(suspects, true, &Suspect::is_leak), most_findings);
+    std::vector<Cause> causes;
+    std::vector<Leak> rows;
+    for (Suspect& suspect : suspects) {
+      if (rows.size() == leaks + most_watched) break;
+      for (const AccountId account : suspect.cause.owners) not_leaks.leave_out(account);
+      for (const AccountId account : suspect.cause.symptoms) not_leaks.leave_out(account);
+      causes.push_back(std::move(suspect.cause));
+      rows.push_back(std::move(suspect.leak));
+    }
+    explain(accounts_, causes, facts_.sites_by_class, rows);
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      Leak& row = rows[index];
+      for (const LeakHolder& holder : row.holders) not_leaks.leave_out(holder.name);
+      // Several structures may grow behind one field.
+      const auto has_it = [&](const Leak& earlier) {
+        return std::ranges::count(earlier.holders, row.holders[0].name, &LeakHolder::name) > 0;
+      };
+      if (std::ranges::any_of(report_.findings, has_it) || std::ranges::any_of(report_.watch, has_it))
+        continue;
+      (index < leaks ? report_.findings : report_.watch).push_back(std::move(row));
+    }
+  }
+
+  /// Growth that is unproven only for want of time or of states keeps the verdict from being clean, if it
+  /// would matter.
+  void find_doubts(NotLeaks& not_leaks) {
+    for (AccountId account = 0; account < accounts_.size(); ++account) {
+      const Growth& growth = growths_[account];
+      const bool is_open =
+          growth.course == Course::unproven && (growth.is_late || schedule_.window.is_sparse);
+      if (!is_open || growth.net_bytes < mentioned_bytes / 4 || not_leaks.excuse(account, capacity_))
+        continue;
+      if (matters(measure({&account, 1}, accounts_[account].history))) not_leaks.leave_undecided(account);
+    }
+  }
+
+  void conclude() {
+    const bool is_undecided =
+        !report_.ruled_out.empty() && report_.ruled_out[0].reason == NotALeak::undecided;
+    double explained = 0;
+    for (const RuledOut& entry : report_.ruled_out)
+      explained += entry.grew_steadily ? static_cast<double>(entry.grown_bytes) : 0;
+    for (const Leak& watched : report_.watch) explained += static_cast<double>(watched.grown.bytes);
+    const bool grows_as_a_whole =
+        whole_heap_.course == Course::steady &&
+        whole_heap_.least_bytes() - explained > std::max(4 * mentioned_bytes, capacity_.live_bytes / 10);
+    if (!report_.findings.empty()) {
+      report_.verdict = Verdict::leak;
+    } else if (report_.out_of_memory) {
+      report_.doubt = "no one holder grew enough to explain it";
+      report_.advice = "see what fills the heap with `heapreel top`; the limit may just be too low";
+    } else if (is_starting_) {
+      report_.doubt = "the program was still loading classes, and what grew may belong to its start-up";
+    } else if (clock().states().size() < fewest_states || (is_undecided && schedule_.window.is_sparse)) {
+      report_.doubt = "too few collections to tell growth from chance";
+    } else if (is_undecided) {
+      report_.doubt = fmt::format(
+          "{} has grown since collection {}, which is too short a time to tell a leak from filling up",
+          report_.ruled_out[0].holder, facts_.number_of(report_.ruled_out[0].since));
+    } else if (grows_as_a_whole) {
+      report_.doubt = "what is strongly held grows steadily, but no one holder does";
+      report_.advice = "see what grew with `heapreel diff TRACE after:1 last --reachable --by class,site`";
+    } else {
+      report_.verdict = Verdict::clean;
+    }
+    if (report_.verdict == Verdict::inconclusive && report_.advice.empty()) {
+      report_.advice =
+          "watch the running JVM under steady load with `heapreel leaks --pid PID`, which needs no restart "
+          "and no collection";
+    }
+    const double needed = report_.verdict == Verdict::leak ? settling_seconds : 2 * settling_seconds;
+    report_.settled = report_.verdict != Verdict::inconclusive && !schedule_.window.is_sparse &&
+                      schedule_.seconds() >= needed;
+  }
+
+  Holders holders_;
+  NewClasses new_classes_;
+  Schedule schedule_;
+  Accounts accounts_;
+  std::set<std::string>
+      earlier_holders_;  ///< They leaked before the tear-down, so what became of them is listed.
+  const RunFacts& facts_;
+  Capacity capacity_;
+  LeakReport report_;
+  std::vector<Growth> growths_;  ///< By account.
+  Growth whole_heap_;
+  double start_up_bytes_ = 0;  ///< The growth that loading classes may explain.
+  bool is_starting_ = false;
+};
+
+/// A leak that the program let go of as it exited is still a leak. The last state has the later figures of
+/// those that it still holds.
+LeakReport across_tear_down(LeakReport earlier, LeakReport last) {
+  if (earlier.verdict != Verdict::leak) return last;
+  for (Leak& leak : earlier.findings) {
+    const std::string& name = leak.holders[0].name;
+    const auto later =
+        std::ranges::find_if(last.findings, [&](const Leak& each) { return each.holders[0].name == name; });
+    const auto kept = std::ranges::find(last.ruled_out, name, &RuledOut::holder);
+    if (later != last.findings.end() && later->freed.bytes >= leak.freed.bytes) {
+      leak = *later;
+    } else if (later == last.findings.end() && std::ranges::none_of(last.watch, [&](const Leak& each) {
+                 return each.holders[0].name == name;
+               })) {
+      leak.torn_down = kept == last.ruled_out.end() || kept->series.back().held.bytes < leak.grown.bytes / 2;
+    }
+  }
+  earlier.live = std::move(last.live);
+  return earlier;
+}
+
+}  // namespace
+
+OwnerTreeOptions leak_tree_options() { return {.hold_queued_finalizers = true}; }
+
+LeakReport judge(const OwnerTree& tree, const RunClock& clock, Departures departures, const RunFacts& facts,
+                 const LeakOptions& options, std::optional<LeakReport> before_exit) {
+  std::set<std::string> earlier_holders;
+  if (before_exit) {
+    for (const Leak& leak : before_exit->findings) earlier_holders.insert(leak.holders[0].name);
+  }
+  LeakReport report = Judge(tree, clock, departures, facts, options, std::move(earlier_holders)).judge();
+  return before_exit ? across_tear_down(std::move(*before_exit), std::move(report)) : report;
+}
+
+}  // namespace heapreel

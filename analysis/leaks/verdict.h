@@ -1,0 +1,30 @@
+// Judges one state, given all that died before it.
+#pragma once
+
+#include <functional>
+
+#include "analysis/leaks/assessment.h"
+#include "analysis/leaks/sites.h"
+
+namespace heapreel {
+
+struct RunFacts {
+  Capacity capacity;  ///< The verdict adds what the state itself shows.
+  /// The direct buffers' bytes after a collection; 0 if unknown. May be empty.
+  std::function<double(GcIndex)> direct_bytes;
+  /// The number by which users know a collection.
+  std::function<std::uint64_t(GcIndex)> number_of = [](GcIndex collection) { return raw(collection); };
+  std::optional<OutOfMemory> out_of_memory;
+  bool follows_gap = false;  ///< The clock starts at a gap, and knows nothing of the run before.
+  SitesByClass sites_by_class;
+};
+
+/// The options for the tree that `judge` takes.
+OwnerTreeOptions leak_tree_options();
+
+/// `tree` is of the clock's last state, and `departures` includes what is dead in it. If the program has
+/// exited by then, `before_exit` is the verdict on a state before its tear-down.
+LeakReport judge(const OwnerTree& tree, const RunClock& clock, Departures departures, const RunFacts& facts,
+                 const LeakOptions& options, std::optional<LeakReport> before_exit = {});
+
+}  // namespace heapreel

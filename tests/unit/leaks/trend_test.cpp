@@ -1,0 +1,78 @@
+#include "analysis/leaks/trend.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <random>
+#include <vector>
+
+namespace heapreel::test {
+namespace {
+
+constexpr int steps = 24;
+
+std::vector<Reading> readings_of(const std::function<double(int)>& level) {
+  std::vector<Reading> readings;
+  for (int step = 0; step <= steps; ++step) readings.push_back({1.0 * step, std::floor(level(step))});
+  return readings;
+}
+
+Trend read(const std::function<double(int)>& level) { return trend_of(readings_of(level)); }
+Course read_steps(const std::function<double(int)>& level) {
+  return trend_of_steps(readings_of(level), steps / 3).course;
+}
+
+TEST(Trend, GivesTheRateWithAnInterval) {
+  const Trend trend = trend_of(std::vector<Reading>{{0, 0}, {1, 10}, {2, 21}, {3, 30}, {4, 39}});
+  EXPECT_EQ(trend.course, Course::steady);
+  EXPECT_DOUBLE_EQ(trend.rate, 9.75);
+  EXPECT_NEAR(trend.margin, 2.8, 0.05);
+  EXPECT_EQ(trend.periods, 4);
+}
+
+TEST(Trend, FindsGrowthThatIsSteadyOrQuickens) {
+  EXPECT_EQ(read([](int t) { return (t + 12) * (t + 12); }).course, Course::steady);
+  EXPECT_EQ(read([](int t) { return 100 * t + (t % 3 == 1 ? 5000 : 0); }).course, Course::steady);
+}
+
+TEST(Trend, TellsWhatIsNoLastingGrowth) {
+  EXPECT_EQ(read([](int t) { return t < 12 ? 0 : 5000; }).course, Course::unproven);
+  EXPECT_EQ(read([](int t) { return 100 * std::min(t, 20); }).course, Course::stopped);
+  EXPECT_EQ(read([](int t) { return 1e4 * (1 - std::exp(-t / 20.0)); }).course, Course::slowing);
+  EXPECT_EQ(read([](int t) { return 1e3 * std::sqrt(t + 12); }).course, Course::slowing);
+  for (int period = 2; period <= 16; ++period)
+    EXPECT_NE(read([&](int t) { return t % period * 100; }).course, Course::steady) << period;
+}
+
+TEST(Trend, IsNotFooledByNoise) {
+  std::mt19937 random(1);
+  int missed = 0;
+  for (int round = 0; round < 2000; ++round) {
+    ASSERT_NE(read([&](int /*t*/) { return 1000 + random() % 300; }).course, Course::steady) << round;
+    missed += read([&](int t) { return 100 * t + random() % 100; }).course == Course::steady ? 0 : 1;
+  }
+  EXPECT_LT(missed, 20);
+}
+
+TEST(Trend, ReadsAnArrayThatDoubles) {
+  const auto capacity = [](double content) { return std::exp2(std::ceil(std::log2(content + 1))); };
+  int found = 0;
+  for (int rate = 1000; rate < 2000; rate += 10) {
+    found += read_steps([&](int t) { return capacity(rate * (t + 1)); }) == Course::steady ? 1 : 0;
+    EXPECT_NE(read_steps([&](int t) { return capacity(rate * std::min(t, 8)); }), Course::steady) << rate;
+  }
+  EXPECT_GE(found, 90);
+}
+
+TEST(Trend, ReadsBurstsButNotOnesThatHaveStopped) {
+  const auto bursts_at = [](const std::vector<int>& times) {
+    return read_steps(
+        [&](int t) { return 500 * std::ranges::count_if(times, [&](int time) { return time <= t; }); });
+  };
+  EXPECT_EQ(bursts_at({1, 7, 13, 19}), Course::steady);
+  EXPECT_EQ(bursts_at({3, 5, 7, 9}), Course::stopped);
+}
+
+}  // namespace
+}  // namespace heapreel::test
