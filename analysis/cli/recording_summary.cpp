@@ -4,25 +4,35 @@
 
 #include <algorithm>
 
-#include "analysis/diff/collections.h"
 #include "analysis/output/readable.h"
 #include "analysis/stats/stats.h"
 
 namespace heapreel {
 namespace {
 
-/// Returns the number of collections.
+/// `12 collections and 3 observations`, in the whole run.
+std::string pauses_text(const RunCost& cost) {
+  return counted(cost.collections, "collection") +
+         (cost.observations == 0 ? "" : " and " + counted(cost.observations, "observation"));
+}
+
+/// Returns the number of collections and observations that the trace holds.
 std::size_t report_trace(const std::filesystem::path& path, bool is_one_of_several, Console& console) {
   const Recording recording(path);
-  const PauseCost cost = pause_cost(recording.collections());
+  const RunCost& cost = recording.cost();
   const std::string jvm = fmt::format("process {} (JDK {}, {}): ", recording.run().process_id,
                                       recording.run().runtime_major, recording.run().collector);
-  console.say(fmt::format("{}recorded {} in {} to {} ({})", is_one_of_several ? jvm : "",
-                          counted(recording.collections().size(), "collection"),
+  console.say(fmt::format("{}recorded {} in {} to {} ({})", is_one_of_several ? jvm : "", pauses_text(cost),
                           readable(Nanoseconds{recording.duration_ns()}), path.string(),
                           readable(ByteCount{recording.file_bytes()})));
   if (recording.collections().empty()) return 0;
-  const auto forced = std::ranges::count_if(recording.collections(), &CollectionInfo::requested_by_recorder);
+  if (recording.dropped_collections() != 0) {
+    console.say(
+        fmt::format("to keep within its size, the trace dropped the first {} of them, up to {} into the run",
+                    readable(Count{recording.dropped_collections()}),
+                    readable(Nanoseconds{recording.collections().front().start_ns})));
+  }
+  const std::uint64_t forced = cost.forced_collections;
   console.say(fmt::format(
       "recording added {} of pauses ({} of the run), at most {} at once{}",
       readable(Nanoseconds{cost.recorder_ns}), percent(cost.recorder_ns, recording.duration_ns()),
@@ -60,7 +70,8 @@ bool report_traces(const TracePlace& place, Console& console) {
   const std::string name = shell_word((longest.string().starts_with('-') ? "./" : "") + longest.string());
   if (most_collections == 1) console.say(fmt::format("next: heapreel heap {}", name));
   if (most_collections > 1)
-    console.say(fmt::format("next: heapreel leaks {0}, or heapreel diff {0} after:0 last", name));
+    console.say(fmt::format("next: heapreel leaks {0}, or heapreel diff {0} after:{1} last", name,
+                            Recording(longest).number_of(GcIndex{0})));
   return !traces.empty();
 }
 

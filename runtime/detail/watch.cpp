@@ -119,29 +119,28 @@ const WatchedField* Watch::field(JNIEnv& jni, jclass declaring, jobject object, 
   return &owner.fields.try_emplace(id, std::move(field)).first->second;
 }
 
-std::optional<CallFrame> Watch::frame(JNIEnv& jni, jmethodID method) {
+bool Watch::is_chosen(JNIEnv& jni, jmethodID method) {
   std::unique_lock lock(mutex_);
-  const auto found = frames_.find(method);
-  const bool is_known = found != frames_.end();
-  std::optional<CallFrame> frame = is_known ? found->second : std::nullopt;
+  if (const auto found = chosen_methods_.find(method); found != chosen_methods_.end()) return found->second;
   lock.unlock();
-  if (!is_known) {
-    jclass owner = nullptr;
-    jvmti_.GetMethodDeclaringClass(method, &owner);
-    if (describe(owner).is_chosen) {
-      frame = {.locals = sizes_.locals(method), .stack = sizes_.stack(method)};
-      jint locals = 0;
-      hotspot::check_layout(
-          jvmti_.GetMaxLocals(method, &locals) != JVMTI_ERROR_NONE || locals == sizes_.locals(method),
-          "a method's frame size");
-    }
-    jni.DeleteLocalRef(owner);
-    lock.lock();
-    frames_.emplace(method, frame);
-    lock.unlock();
-  }
+  jclass owner = nullptr;
+  jvmti_.GetMethodDeclaringClass(method, &owner);
+  const bool chosen = describe(owner).is_chosen;
+  jni.DeleteLocalRef(owner);
+  jint locals = 0;
+  hotspot::check_layout(
+      !chosen || jvmti_.GetMaxLocals(method, &locals) != JVMTI_ERROR_NONE || locals == sizes_.locals(method),
+      "a method's frame size");
+  lock.lock();
+  return chosen_methods_[method] = chosen;
+}
+
+// The sizes are read each time, since redefining a class changes them and keeps the jmethodID.
+std::optional<CallFrame> Watch::frame(JNIEnv& jni, jmethodID method) {
+  if (!is_chosen(jni, method)) return std::nullopt;
+  CallFrame frame{.locals = sizes_.locals(method), .stack = sizes_.stack(method)};
   jint depth = 0;
-  if (frame && jvmti_.GetFrameCount(nullptr, &depth) == JVMTI_ERROR_NONE) frame->depth = depth;
+  if (jvmti_.GetFrameCount(nullptr, &depth) == JVMTI_ERROR_NONE) frame.depth = depth;
   return frame;
 }
 

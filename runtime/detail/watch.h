@@ -58,6 +58,7 @@ class Watch {
   };
 
   Class& describe(jclass type);
+  bool is_chosen(JNIEnv& jni, jmethodID method);
   void watch_fields(jclass type, bool statics_too);
 
   jvmtiEnv& jvmti_;
@@ -67,7 +68,7 @@ class Watch {
 
   std::mutex mutex_;
   std::deque<Class> classes_;  ///< A class's JVMTI tag is the address of its entry.
-  std::unordered_map<jmethodID, std::optional<CallFrame>> frames_;
+  std::unordered_map<jmethodID, bool> chosen_methods_;
 };
 
 }  // namespace heapreel::detail

@@ -66,7 +66,7 @@ TEST(Observations, EqualTheDumpsAndKeepIdentityThroughCollections) {
   }
 }
 
-TEST(Observations, AmongBusyThreadsAndMarkingLeaveTheCollectionsExact) {
+TEST(Observations, DuringMarkingAndMixedCollectionsVerify) {
   for (const Jvm& jvm : some_jvms(1)) {
     SCOPED_TRACE(jvm);
     const RecordedRun recorded(jvm, eager_marking() + Words{"Rewire", "12", "6"},

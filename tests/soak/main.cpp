@@ -18,7 +18,8 @@ Words random_command(std::mt19937& random) {
   const std::vector<Jvm> jvms = every_jvm();
   const Jvm& jvm = jvms[random() % jvms.size()];
   Words words = {agent_flag("output=run.reel," + any({"", "", "pointers=live"}) + "," +
-                            any({"", "", "shortcuts=always"}) + "," + any({"", "", "", "max-size=3m"})),
+                            any({"", "", "shortcuts=always"}) + "," + any({"", "", "", "max-size=3m"}) + "," +
+                            any({"", "observe-every=auto", "observe-every=5ms"})),
                  any({"-Xmx40m", "-Xmx64m", "-Xmx128m", "-Xmx1g", "-Xmx6g"}),
                  any({"-Xmn3m", "-Xmn8m", "-Xmn20m", "-Xms16m"}),
                  any({"", "", "-XX:MaxTenuringThreshold=0", "-XX:MaxTenuringThreshold=2"}),

@@ -13,14 +13,14 @@ TEST(AgentThreads, WriteEveryPause) {
   // These seeds give two to four workers, with and without the shortcuts.
   for (const std::uint32_t seed : {1, 2, 3, 7}) {
     const PointerMode pointers = seed % 2 == 0 ? PointerMode::live : PointerMode::all;
-    FakeRun run(seed, {.pointers = pointers, .max_bytes = 100 << 10, .gaps = true, .observes = true});
-    run.collect(12);
+    FakeRun run(seed, {.pointers = pointers, .max_bytes = 40 << 10, .gaps = true, .observes = true});
+    run.collect(6);
     run.flush();
-    run.collect(12);
+    run.collect(6);
     run.finish();
     const TraceReader reader(run.path());
     EXPECT_EQ(reader.damage(), "");
-    EXPECT_EQ(reader.dropped_collections() + reader.collections().size(), 24);
+    EXPECT_EQ(reader.dropped_collections() + reader.collections().size(), 12);
   }
 }
 
