@@ -85,25 +85,9 @@ Classifier age_classifier(const Scene& scene) {
           }};
 }
 
-GroupKey site_key(const Subject& object) { return raw(object.site); }
-
 Classifier site_classifier(const Scene& scene) {
-  return {site_key, [&catalog = scene.catalog](GroupKey site) { return site_name(catalog, SiteId{site}); }};
-}
-
-bool is_in_jdk(const MethodInfo& method) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"java.", "javax.", "jdk.", "sun.", "com.sun."},
-      [&](std::string_view prefix) { return method.class_name.starts_with(prefix); });
-}
-
-Classifier caller_classifier(const Scene& scene) {
-  return {site_key, [&catalog = scene.catalog](GroupKey site) {
-            for (const Frame& frame : catalog[SiteId{site}].frames) {
-              if (!is_in_jdk(catalog[frame.method])) return frame_name(catalog, frame);
-            }
-            return site_name(catalog, SiteId{site});
-          }};
+  return {[](const Subject& object) { return raw(object.site); },
+          [&catalog = scene.catalog](GroupKey site) { return site_name(catalog, SiteId{site}); }};
 }
 
 Classifier thread_classifier(const Scene& scene) {
@@ -123,7 +107,7 @@ const std::vector<ClassifierType>& built_in_classifiers() {
       {"kind", "instance or array", Needs::nothing, kind_classifier},
       {"length", "an array's length", Needs::nothing, length_classifier},
       {"site", "the line that allocated the object", Needs::sample, site_classifier},
-      {"caller", "the innermost allocating line outside the JDK", Needs::sample, caller_classifier},
+      caller_classifier(),
       {"thread", "the thread that allocated the object", Needs::sample, thread_classifier},
       root_classifier(),
       holder_classifier(),

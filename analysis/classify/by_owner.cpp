@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "analysis/classify/key_tree.h"
@@ -77,6 +78,30 @@ ClassifierType root_classifier(const Descriptions& descriptions) {
 ClassifierType holder_classifier(const Descriptions& descriptions) {
   return {"holder", "the field of the data structure that the object lives in", Needs::snapshot,
           maker(descriptions, label_holders)};
+}
+
+ClassifierType caller_classifier(const Descriptions& descriptions) {
+  const auto make = [descriptions](const Scene& scene) {
+    const auto structures = std::make_shared<const Structures>(scene.catalog, descriptions);
+    const auto label = [&catalog = scene.catalog, structures](GroupKey site) {
+      for (const Frame& frame : catalog[SiteId{site}].frames) {
+        if (!structures->is_platform(catalog[frame.method].class_name)) return frame_name(catalog, frame);
+      }
+      return site_name(catalog, SiteId{site});
+    };
+    return Classifier{[](const Subject& object) { return raw(object.site); }, label};
+  };
+  return {"caller", "the innermost allocating line outside the JDK", Needs::sample, make};
+}
+
+Chain chain_of(const std::vector<std::string>& names, const Descriptions& descriptions) {
+  Chain chain = chain_of(names);
+  for (const ClassifierType& described :
+       {root_classifier(descriptions), holder_classifier(descriptions), caller_classifier(descriptions)}) {
+    const auto found = std::ranges::find(chain, described.name, &ClassifierType::name);
+    if (found != chain.end()) *found = described;
+  }
+  return chain;
 }
 
 std::vector<Amount> retained_by(const Snapshot& snapshot, const Chain& chain, const Census& census) {

@@ -1,4 +1,4 @@
-// Groups by what keeps an object alive, and what a group keeps alive.
+// The classifiers that follow the descriptions of data structures, and what a group keeps alive.
 #pragma once
 
 #include <vector>
@@ -13,6 +13,12 @@ ClassifierType root_classifier(const Descriptions& descriptions = built_in_descr
 
 /// `holder`: the field of the data structure that the object lives in.
 ClassifierType holder_classifier(const Descriptions& descriptions = built_in_descriptions());
+
+/// `caller`: the innermost allocating line that is not platform code (see Structures).
+ClassifierType caller_classifier(const Descriptions& descriptions = built_in_descriptions());
+
+/// As `chain_of(names)`, with these descriptions for the three classifiers above.
+Chain chain_of(const std::vector<std::string>& names, const Descriptions& descriptions);
 
 /// For each of a census's groups, what it alone keeps strongly alive. Throws UsageError if the chain's groups
 /// are estimates, whose members are not known.

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "analysis/graph/reachability.h"
-
 namespace heapreel {
 namespace {
 
@@ -34,8 +32,11 @@ std::vector<Group> largest_first(const Groups& groups) {
 }  // namespace
 
 Census take_census(const Snapshot& snapshot, const Chain& chain, Scope scope) {
+  return take_census(snapshot, reachability(HeapGraph(snapshot)), chain, scope);
+}
+
+Census take_census(const Snapshot& snapshot, std::span<const Reach> reach, const Chain& chain, Scope scope) {
   const SceneChain classifiers(chain, {snapshot.catalog(), &snapshot});
-  const std::vector<Reach> reach = reachability(HeapGraph(snapshot));
   const auto reached = [&](Reach firmest, Reach weakest) {
     return sum_where(
         snapshot, [&](ObjectIndex object) { return reach[object] >= firmest && reach[object] <= weakest; });
@@ -57,6 +58,10 @@ ObjectFilter filter_for(const Snapshot& snapshot, Scope scope) {
   if (scope == Scope::everything) return [](ObjectIndex /*object*/) { return true; };
   const auto reachable = std::make_shared<const std::vector<std::uint8_t>>(strongly_reachable(snapshot));
   return [reachable](ObjectIndex object) { return (*reachable)[object] != 0; };
+}
+
+Amount amount_of(const Snapshot& snapshot) {
+  return sum_where(snapshot, [](ObjectIndex /*object*/) { return true; });
 }
 
 Amount amount_of(const Snapshot& snapshot, const ObjectFilter& filter) { return sum_where(snapshot, filter); }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "analysis/classify/tally.h"
+#include "analysis/graph/reachability.h"
 
 namespace heapreel {
 
@@ -29,11 +31,14 @@ struct Census {
 };
 
 Census take_census(const Snapshot& snapshot, const Chain& chain, Scope scope = Scope::everything);
+/// The same, for a caller that has the snapshot's reachability already.
+Census take_census(const Snapshot& snapshot, std::span<const Reach> reach, const Chain& chain, Scope scope);
 
 /// Accepts the objects that are in `scope`. Making it is linear; copying it costs nothing.
 ObjectFilter filter_for(const Snapshot& snapshot, Scope scope);
 
-/// The objects that pass `filter`, added up.
+/// All objects, or those that pass `filter`, added up.
+Amount amount_of(const Snapshot& snapshot);
 Amount amount_of(const Snapshot& snapshot, const ObjectFilter& filter);
 
 /// Those among them that may be earlier objects under new ids.

@@ -65,17 +65,25 @@ void Context::warn_of_own_input() const {
 
 std::optional<State> Context::state(const std::string& key) const {
   if (!arguments_.has(key)) return input_->resolve(in_view_);
-  if (!input_->is_dump()) return parse_state(arguments_.text(key), input_->recording().collections().size());
+  if (!input_->is_dump()) return state_named(input_->recording(), arguments_.text(key));
   if (lower_case(trimmed(arguments_.text(key))) == "last") return std::nullopt;
   throw UsageError(
       fmt::format("{} is a heap dump, which has one state: leave out {}", input_->path().string(), key));
 }
 
 int Context::show(Answer answer) {
-  answer.table.row = [this, row = std::move(answer.table.row)](std::size_t index) {
-    console_.check();
-    return row(index);
+  const auto check_each_row = [this](Table& table) {
+    table.row = [this, row = std::move(table.row)](std::size_t index) {
+      console_.check();
+      return row(index);
+    };
   };
+  check_each_row(answer.table);
+  if (answer.as_text && rendering_.format == Format::text) {
+    std::vector<Table> tables = answer.as_text(rendering_.limit);
+    std::ranges::for_each(tables, check_each_row);
+    answer.set_text(std::move(tables));
+  }
   warn_of_own_input();
   Caveats untold;
   write([&](std::ostream& out) { untold = write_answer(answer, rendering_, out); });

@@ -43,6 +43,10 @@ class Context {
   /// Writes the answer as `--format`, `-n` and `-o` ask, and warns of its caveats. Returns the exit status,
   /// which tells of a problem only under `--check`.
   int show(Answer answer);
+  template <typename Query>
+  int answer(const Query& query) {
+    return show(ask(*input_, query));
+  }
   /// The same for a table that has no caveats but the input's.
   void print(Table table);
   const Rendering& rendering() const { return rendering_; }

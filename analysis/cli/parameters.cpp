@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analysis/classify/by_owner.h"
-#include "analysis/classify/class_pattern.h"
 #include "analysis/output/readable.h"
 #include "tracing/format/errors.h"
 
@@ -41,13 +40,7 @@ Parameter by_parameter() {
 }
 
 Chain chain_from(const Arguments& arguments) {
-  Chain chain = chain_of(arguments.list("--by", {"class"}));
-  const Descriptions descriptions = descriptions_from(arguments);
-  for (const ClassifierType& described : {root_classifier(descriptions), holder_classifier(descriptions)}) {
-    const auto found = std::ranges::find(chain, described.name, &ClassifierType::name);
-    if (found != chain.end()) *found = described;
-  }
-  return chain;
+  return chain_of(arguments.list("--by", {"class"}), descriptions_from(arguments));
 }
 
 Parameter structures_parameter() {
@@ -65,48 +58,27 @@ Scope scope_from(const Arguments& arguments) {
   return arguments.has("--reachable") ? Scope::reachable : Scope::everything;
 }
 
-GcIndex collection_named(std::string_view text, std::size_t collections) {
+GcIndex collection_named(const Recording& recording, std::string_view text) {
   try {
-    return parse_state(fmt::format("after:{}", trimmed(text)), collections).collection;
+    return state_named(recording, fmt::format("after:{}", trimmed(text))).collection;
   } catch (const UsageError&) {
-    throw UsageError(fmt::format("--gc: '{}' is not one of the trace's {}, which count from 0", trimmed(text),
-                                 counted(collections, "collection")));
+    const std::size_t count = recording.collections().size();
+    throw UsageError(fmt::format("--gc: '{}' is not one of the trace's {}, which count from {}",
+                                 trimmed(text), counted(count, "collection"),
+                                 count == 0 ? 0 : recording.number_of(GcIndex{0})));
   }
 }
 
-std::vector<std::uint8_t> classes_matching(const std::string& pattern, const Catalog& catalog) {
-  std::vector<std::uint8_t> is_selected = ClassPattern(pattern).select(catalog);
-  if (std::ranges::count(is_selected, 1) == 0)
-    throw UsageError(fmt::format("no class matches '{}'", pattern));
-  return is_selected;
+std::optional<ObjectRef> parse_object(std::string_view text) {
+  if (const std::optional<Address> address = parse_address(text)) return *address;
+  if (const std::optional<ObjectId> id = parse_id(text)) return *id;
+  return std::nullopt;
 }
 
-ObjectIndex object_named(const Snapshot& snapshot, const std::string& text) {
-  const std::optional<Address> address = parse_address(text);
-  const std::optional<ObjectId> id = parse_id(text);
-  if (!address && !id)
-    throw UsageError(
-        fmt::format("'{}' is neither an id, such as 1234, nor an address, such as 0x7f001238", text));
-  const ObjectIndex object = address ? snapshot.find(*address) : snapshot.find(id.value_or(ObjectId::none));
-  if (object == no_object) {
-    throw UsageError(fmt::format("no object in {} has the {} {}", state_name(snapshot),
-                                 address ? "address" : "id", trimmed(text)));
-  }
-  return object;
-}
-
-std::string type_text(const Snapshot& snapshot, ObjectIndex object) {
-  std::string name = snapshot.class_of(object).name;
-  const ClassId stood_for = snapshot.class_stood_for(object);
-  if (stood_for != ClassId::none) return fmt::format("{}<{}>", name, snapshot.catalog()[stood_for].name);
-  const std::size_t bracket = name.find("[]");
-  if (bracket != std::string::npos) name.insert(bracket + 1, std::to_string(snapshot.length(object)));
-  return name;
-}
-
-std::string state_name(const Snapshot& snapshot) {
-  const std::optional<State>& state = snapshot.data().state;
-  return state ? to_string(*state) : "the dump";
+ObjectRef object_named(std::string_view text) {
+  if (const std::optional<ObjectRef> object = parse_object(text)) return *object;
+  throw UsageError(
+      fmt::format("'{}' is neither an id, such as 1234, nor an address, such as 0x7f001238", text));
 }
 
 }  // namespace heapreel

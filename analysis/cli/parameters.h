@@ -1,6 +1,8 @@
-// Parameters that several commands share, how to read them, and how answers name the same things.
+// Parameters that several commands share, and how to read them.
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string>
 
 #include "analysis/classify/census.h"
@@ -8,7 +10,7 @@
 #include "analysis/cli/command.h"
 #include "analysis/cli/console.h"
 #include "analysis/graph/descriptions.h"
-#include "analysis/query/state_store.h"
+#include "analysis/query/naming.h"
 
 namespace heapreel {
 
@@ -30,19 +32,20 @@ Chain chain_from(const Arguments& arguments);
 Parameter reachable_parameter();
 Scope scope_from(const Arguments& arguments);
 
-/// Reads a value of `--gc`. Throws UsageError if it is none of so many collections.
-GcIndex collection_named(std::string_view text, std::size_t collections);
+/// The enumerator that an option names, if it was given. `names` are in the order of the enum.
+template <typename Enum>
+std::optional<Enum> choice_from(const Arguments& arguments, const std::string& key,
+                                const std::vector<std::string>& names) {
+  if (!arguments.has(key)) return std::nullopt;
+  return static_cast<Enum>(std::ranges::find(names, arguments.choice(key, names)) - names.begin());
+}
 
-/// One entry for each ClassId, 1 where the pattern matches. Throws UsageError if it matches none.
-std::vector<std::uint8_t> classes_matching(const std::string& pattern, const Catalog& catalog);
+/// Reads a value of `--gc`. Throws UsageError if the trace has no such collection.
+GcIndex collection_named(const Recording& recording, std::string_view text);
 
-/// The object that `text` names by id or by address. Throws UsageError if it names none in this state.
-ObjectIndex object_named(const Snapshot& snapshot, const std::string& text);
-
-/// The object's class, with what tells it apart: `byte[24]`, `java.lang.Class<App>`.
-std::string type_text(const Snapshot& snapshot, ObjectIndex object);
-
-/// `after:7`, or `the dump`.
-std::string state_name(const Snapshot& snapshot);
+/// Reads an id or an address. Empty for anything else.
+std::optional<ObjectRef> parse_object(std::string_view text);
+/// The same, but throws UsageError.
+ObjectRef object_named(std::string_view text);
 
 }  // namespace heapreel

@@ -14,9 +14,9 @@ namespace {
 
 constexpr std::size_t most_asked = 12;
 
-std::vector<GcIndex> asked_collections(const Arguments& arguments, std::size_t collections) {
+std::vector<GcIndex> asked_collections(const Arguments& arguments, const Recording& recording) {
   std::vector<GcIndex> asked;
-  for (const std::string& word : arguments.list("--gc")) asked.push_back(collection_named(word, collections));
+  for (const std::string& word : arguments.list("--gc")) asked.push_back(collection_named(recording, word));
   if (asked.size() > most_asked)
     throw UsageError(fmt::format("--gc takes at most {} collections", most_asked));
   return asked;
@@ -29,7 +29,7 @@ int run_report(Context& context) {
     throw InputError(
         fmt::format("{} has no collection, so there is no heap to report on", recording.path().string()));
   const std::string page = report_page(report_data(
-      context.input().replay(), {.collections = asked_collections(arguments, recording.collections().size()),
+      context.input().replay(), {.collections = asked_collections(arguments, recording),
                                  .quick = arguments.has("--quick"),
                                  .descriptions = descriptions_from(arguments),
                                  .stage = [&](const std::string& work) { return context.progress(work); }}));

@@ -1,7 +1,6 @@
 #include "analysis/diff/diff.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -16,23 +15,18 @@
 namespace heapreel {
 namespace {
 
-/// The objects of one state that are in scope, and how to group them.
+/// The objects of one state that are in scope. It does not refer to the snapshot, which may be freed and
+/// built again.
 struct Population {
-  Population(const Snapshot& heap, const Chain& chain, Scope scope)
-      : snapshot(heap),
-        classifiers(chain, {heap.catalog(), &heap}),
-        in_scope(filter_for(heap, scope)),
-        ids(heap, in_scope) {}
+  Population(const Snapshot& heap, Scope scope) : in_scope(filter_for(heap, scope)), ids(heap, in_scope) {}
 
   /// Accepts the objects that are, or are not, in `other` too.
-  ObjectFilter where(const Population& other, bool shared) const {
-    return [this, &other, shared](ObjectIndex object) {
-      return in_scope(object) && other.ids.contains(snapshot.id(object)) == shared;
+  ObjectFilter where(const Snapshot& heap, const Population& other, bool shared) const {
+    return [this, &heap, &other, shared](ObjectIndex object) {
+      return in_scope(object) && other.ids.contains(heap.id(object)) == shared;
     };
   }
 
-  const Snapshot& snapshot;
-  SceneChain classifiers;
   ObjectFilter in_scope;
   IdSet ids;
 };
@@ -43,52 +37,72 @@ auto prominence(const DiffGroup& group) {
                     fates.temporary.bytes, fates.survived.bytes};
 }
 
-Diff compare(const Snapshot& earlier_heap, const Snapshot& later_heap, const Chain& chain, Scope scope,
-             Temporaries* temporaries) {
-  std::unique_ptr<Population> earlier, later;
-  tbb::parallel_invoke([&] { earlier = std::make_unique<Population>(earlier_heap, chain, scope); },
-                       [&] { later = std::make_unique<Population>(later_heap, chain, scope); });
+/// Needs one snapshot at a time: the earlier for its ids, the later, and the earlier again for what died.
+class Differ {
+ public:
+  Differ(const Snapshot& earlier, const Chain& chain, Scope scope)
+      : chain_(chain), scope_(scope), earlier_(earlier, scope) {}
 
-  Diff diff;
-  std::map<Labels, Fates> groups;
-  const auto enter = [&](Amount Fates::*fate, const Groups& found) {
-    for (const auto& [key, amount] : found) groups[key].*fate = amount;
-    diff.total.*fate = total_of(found);
-  };
-  const ObjectFilter is_born = later->where(*earlier, false);
-  enter(&Fates::born, group_objects(later->classifiers, is_born));
-  enter(&Fates::died, group_objects(earlier->classifiers, earlier->where(*later, false)));
-  enter(&Fates::survived, group_objects(later->classifiers, later->where(*earlier, true)));
-  if (temporaries != nullptr)
-    enter(&Fates::temporary, temporaries->finish(later_heap, later->in_scope, later->ids));
-  diff.unidentified = unidentified_among(later_heap, is_born);
+  void count_later(const Snapshot& heap, Temporaries* temporaries) {
+    later_ = std::make_unique<Population>(heap, scope_);
+    const SceneChain classifiers(chain_, {heap.catalog(), &heap});
+    const ObjectFilter is_born = later_->where(heap, earlier_, false);
+    enter(&Fates::born, group_objects(classifiers, is_born));
+    enter(&Fates::survived, group_objects(classifiers, later_->where(heap, earlier_, true)));
+    if (temporaries != nullptr)
+      enter(&Fates::temporary, temporaries->finish(heap, later_->in_scope, later_->ids));
+    diff_.unidentified = unidentified_among(heap, is_born);
+  }
 
-  for (const auto& [key, fates] : groups) diff.groups.push_back({key, fates});
-  std::ranges::stable_sort(diff.groups, std::greater(), prominence);
-  return diff;
-}
+  Diff finish(const Snapshot& earlier_heap) {
+    const SceneChain classifiers(chain_, {earlier_heap.catalog(), &earlier_heap});
+    enter(&Fates::died, group_objects(classifiers, earlier_.where(earlier_heap, *later_, false)));
+    for (const auto& [key, fates] : groups_) diff_.groups.push_back({key, fates});
+    std::ranges::stable_sort(diff_.groups, std::greater(), prominence);
+    return std::move(diff_);
+  }
+
+ private:
+  void enter(Amount Fates::*fate, const Groups& found) {
+    for (const auto& [key, amount] : found) groups_[key].*fate = amount;
+    diff_.total.*fate = total_of(found);
+  }
+
+  const Chain& chain_;
+  Scope scope_;
+  Population earlier_;
+  std::unique_ptr<Population> later_;
+  std::map<Labels, Fates> groups_;
+  Diff diff_;
+};
 
 }  // namespace
 
 Diff diff_states(Replay& replay, State earlier, State later, const Chain& chain, Scope scope,
-                 const Progress& progress) {
+                 const Progress& progress, ObjectIndex most_objects_to_hold) {
   if (later < earlier) {
     throw UsageError(
         fmt::format("{} comes after {}: give the earlier state first", to_string(earlier), to_string(later)));
   }
-  replay.seek(earlier);
-  const Snapshot earlier_heap = replay.snapshot();
+  const auto snapshot_at = [&](State state) {
+    replay.seek(state);
+    return std::make_unique<const Snapshot>(replay.snapshot());
+  };
+  std::unique_ptr<const Snapshot> earlier_heap = snapshot_at(earlier);
+  Differ differ(*earlier_heap, chain, scope);
+  if (earlier_heap->size() > most_objects_to_hold) earlier_heap.reset();
 
-  Temporaries temporaries(chain, earlier_heap.catalog(), earlier.collection);
+  Temporaries temporaries(chain, *replay.recording().catalog(), earlier.collection);
   const std::uint32_t first = raw(earlier.collection), last = raw(later.collection);
   for (std::uint32_t collection = first + 1; collection <= last; ++collection) {
     replay.seek(before(GcIndex{collection}));
     temporaries.add_allocations(replay);
     if (progress) progress(collection - first, last - first);
   }
-  replay.seek(later);
+  differ.count_later(*snapshot_at(later), &temporaries);
 
-  Diff diff = compare(earlier_heap, replay.snapshot(), chain, scope, &temporaries);
+  if (!earlier_heap) earlier_heap = snapshot_at(earlier);
+  Diff diff = differ.finish(*earlier_heap);
   for (const Gap& gap : replay.recording().gaps()) {
     if (gap.collection > earlier.collection && gap.collection <= later.collection) diff.gaps.push_back(gap);
   }
@@ -99,7 +113,18 @@ Diff diff_snapshots(const Snapshot& earlier, const Snapshot& later, const Chain&
   if (!earlier.data().has_identity || !later.data().has_identity) {
     throw UsageError("these heaps have no identity, so they can only be compared by group");
   }
-  return compare(earlier, later, chain, scope, nullptr);
+  Differ differ(earlier, chain, scope);
+  differ.count_later(later, nullptr);
+  return differ.finish(earlier);
+}
+
+std::vector<ObjectIndex> objects_only_in(const Snapshot& heap, const Snapshot& other) {
+  const IdSet shared(other, filter_for(other, Scope::everything));
+  std::vector<ObjectIndex> objects;
+  for (ObjectIndex object = 0; object < heap.size(); ++object) {
+    if (!shared.contains(heap.id(object))) objects.push_back(object);
+  }
+  return objects;
 }
 
 std::vector<GroupChange> compare_groups(const Census& before, const Census& after) {

@@ -39,13 +39,19 @@ struct Diff {
   std::vector<Gap> gaps;
 };
 
-/// Costs one replay up to `later`, and two snapshots. Throws UsageError if `later` comes before `earlier`.
+/// Costs one replay up to `later`, and two snapshots. If the earlier state has more than
+/// `most_objects_to_hold`, only its ids are held meanwhile, and a second replay brings it back. Throws
+/// UsageError if `later` comes before `earlier`.
 Diff diff_states(Replay& replay, State earlier, State later, const Chain& chain,
-                 Scope scope = Scope::everything, const Progress& progress = {});
+                 Scope scope = Scope::everything, const Progress& progress = {},
+                 ObjectIndex most_objects_to_hold = 4'000'000);
 
 /// The same for two snapshots of one replay, but with no temporaries and no gaps: only the trace has those.
 Diff diff_snapshots(const Snapshot& earlier, const Snapshot& later, const Chain& chain,
                     Scope scope = Scope::everything);
+
+/// The objects of `heap` that `other` lacks, in order of address. Both are snapshots of one replay.
+std::vector<ObjectIndex> objects_only_in(const Snapshot& heap, const Snapshot& other);
 
 struct GroupChange {
   Labels key;

@@ -14,6 +14,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -34,10 +35,22 @@ struct Answer {
   /// The answer is one that `--check` fails on, such as a leak.
   bool found_problem = false;
 
+  /// For a layout that is the same under any limit.
+  void set_text(std::vector<Table> tables) {
+    as_text = [all = std::move(tables)](std::optional<std::size_t> /*limit*/) { return all; };
+  }
   void add(std::optional<Caveat> caveat) {
     if (caveat) caveats.push_back(std::move(*caveat));
   }
 };
+
+/// Gives the table one row for each of `items`, which it keeps. A row is made when it is read.
+template <typename Item, typename MakeRow>
+void set_rows(Table& table, std::vector<Item> items, MakeRow make_row) {
+  table.row_count = items.size();
+  table.row = [all = std::make_shared<const std::vector<Item>>(std::move(items)),
+               make_row](std::size_t index) { return make_row((*all)[index]); };
+}
 
 /// Where JSON is an object, it has the caveats under `caveats`. Text ends with a note for each estimate.
 /// Returns the caveats that a reader has not been told of in words, for the caller to show elsewhere.

@@ -46,15 +46,21 @@ List records_of(const Caveats& caveats) {
   return records;
 }
 
+Caveat unidentified_object_caveat() {
+  return {CaveatKind::unidentified, "the object is unidentified: it may have lived under another id before"};
+}
+
 Caveats coverage_caveats(const Recording& recording) {
   Caveats caveats;
   if (std::string reason = why_incomplete(recording); !reason.empty())
     caveats.push_back({CaveatKind::incomplete, std::move(reason)});
   if (recording.dropped_collections() != 0) {
+    const std::uint64_t first = recording.collections().empty() ? 0 : recording.number_of(GcIndex{0});
     caveats.push_back(
         {CaveatKind::dropped,
-         fmt::format("{} has dropped its first {} to keep within its size; the rest count from 0",
-                     recording.path().string(), counted(recording.dropped_collections(), "collection"))});
+         fmt::format("{} has dropped its first {} to keep within its size; the rest count from {}",
+                     recording.path().string(), counted(recording.dropped_collections(), "collection"),
+                     first)});
   }
   return caveats;
 }
@@ -72,7 +78,7 @@ std::optional<Caveat> gap_caveat(const Recording& recording, std::optional<State
       fmt::format("the trace has {} before collection {} ({}): objects get new ids there, and what came and "
                   "went during a gap is not counted",
                   gaps.size() == 1 ? "a gap" : counted(gaps.size(), "gap") + ", the first",
-                  raw(gaps[0].collection), gaps[0].reason)};
+                  recording.number_of(gaps[0].collection), gaps[0].reason)};
 }
 
 std::optional<Caveat> unidentified_caveat(Amount unidentified, const std::string& consequence) {

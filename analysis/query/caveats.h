@@ -42,6 +42,9 @@ using Caveats = std::vector<Caveat>;
 /// Each as `{"kind": ..., "text": ...}`.
 List records_of(const Caveats& caveats);
 
+/// For an answer about one object that is unidentified.
+Caveat unidentified_object_caveat();
+
 // Each of these is empty where there is nothing to say.
 
 /// The trace does not cover the whole run.

@@ -53,8 +53,8 @@ std::shared_ptr<const Structures> Input::structures(const Descriptions& descript
 
 void Input::refresh() {
   if (is_dump() || recording().complete()) return;
-  Recording longer(path_);
-  // Dropping a segment renumbers the states. The open files stay readable.
+  Recording longer = recording().refreshed();
+  // Dropping a segment shifts every GcIndex. The open files stay readable.
   if (longer.dropped_collections() != recording().dropped_collections()) return;
   if (longer.file_bytes() != recording().file_bytes()) kept_.clear();
   states_.extend(longer);

@@ -6,6 +6,7 @@
 
 #include "analysis/cli/parameters.h"
 #include "analysis/output/readable.h"
+#include "analysis/query/collected.h"
 #include "analysis/shell/shell_commands.h"
 #include "analysis/shell/strong_path.h"
 #include "tracing/format/errors.h"
@@ -13,12 +14,11 @@
 namespace heapreel::shell {
 namespace {
 
-LivePath path_to(const Snapshot& heap, ObjectId id) {
-  const ObjectIndex object = heap.find(id);
+LivePath path_to(LoadedState& state, ObjectId id) {
+  const ObjectIndex object = state.snapshot().find(id);
   if (object == no_object)
     throw UsageError(fmt::format("object {} has been collected, so the JVM cannot show it", raw(id)));
-  const HeapGraph graph(heap);
-  const std::vector<Reach> reach = reachability(graph);
+  const std::vector<Reach>& reach = state.reach();
   if (!is_strong(reach[object])) {
     throw UsageError(
         fmt::format("object {} is {}, so it will not be touched", raw(id),
@@ -26,7 +26,7 @@ LivePath path_to(const Snapshot& heap, ObjectId id) {
                         ? "unreachable"
                         : fmt::format("unreachable but for a {} reference", name_of(reach[object]))));
   }
-  std::optional<LivePath> path = strong_path(graph, reach, object);
+  std::optional<LivePath> path = strong_path(state.graph(), reach, object);
   if (!path)
     throw InputError(fmt::format("object {} is held only inside the JVM, where JNI cannot reach", raw(id)));
   return *path;
@@ -36,7 +36,7 @@ LivePath path_to(const Snapshot& heap, ObjectId id) {
 /// object only if it lies where the trace has the object after as many collections. Empty if it does not.
 std::optional<LiveObject> try_to_show(Session& session, ObjectId id) {
   const State newest = session.input().last_state();
-  const LivePath path = path_to(*session.input().snapshot(newest, Identity::needed), id);
+  const LivePath path = path_to(*session.input().load(newest, Identity::needed), id);
   const LiveClient jvm = session.connect();
   const LiveCandidates found = jvm.find(path);
   const State then = session.await(found.collections);
@@ -61,16 +61,18 @@ LiveObject show(Session& session, Context& context, ObjectId id) {
 }
 
 void print(Session& session, Context& context) {
-  const Seen seen = session.find(context.arguments().text("X"));
-  const ObjectId id = seen.heap->id(seen.object);
+  const Located found = locate(session.input(), object_named(context.arguments().text("X")), session.chosen,
+                               session.keeping_since);
+  const Snapshot& heap = found.state->snapshot();
+  const ObjectId id = heap.id(found.object);
   Table table{.summary = {{"id", raw(id)},
-                          {"class", seen.heap->class_of(seen.object).name},
-                          {"collected", seen.is_collected}},
+                          {"class", heap.class_of(found.object).name},
+                          {"collected", found.is_collected}},
               .rows_key = "fields",
-              .lead = {fmt::format("{} #{}{}", type_text(*seen.heap, seen.object), raw(id),
-                                   seen.is_collected ? ", collected" : "")},
+              .lead = {fmt::format("{} #{}{}", type_text(heap, found.object), raw(id),
+                                   found.is_collected ? ", collected" : "")},
               .default_limit = 0};
-  if (session.is_live() && !seen.is_collected) {
+  if (session.is_live() && !found.is_collected) {
     const LiveObject object = show(session, context, id);
     table.summary.push_back({"text", object.text});
     table.lead[0] += ": " + object.text;
@@ -160,7 +162,8 @@ void threads(Session& session, Context& context) {
                           .row = [&](std::size_t index) { return thread_row(*heap, views[index]); }});
   }
   Table table{.lead = {fmt::format("{}; what they hold is as of {}{}", counted(views.size(), "thread"),
-                                   state_name(*heap), is_live ? ", and their stacks are as of now" : "")}};
+                                   state_name(session.input(), *heap),
+                                   is_live ? ", and their stacks are as of now" : "")}};
   for (const ThreadView& view : views) add_lines(*heap, view, table.lead);
   context.print(table);
 }

@@ -1,10 +1,8 @@
 #include "analysis/shell/session.h"
 
-#include <algorithm>
 #include <thread>
 
 #include "analysis/cli/parameters.h"
-#include "analysis/shell/collected.h"
 #include "analysis/shell/interruption.h"
 #include "tracing/format/errors.h"
 
@@ -44,7 +42,7 @@ std::uint64_t first_collections(LiveJvm& jvm, Console& console) {
 
 }  // namespace
 
-Session::Session(const Arguments& arguments, LiveJvm* jvm, Console& console) : jvm_(jvm), console_(console) {
+Session::Session(const Arguments& arguments, LiveJvm* jvm, Console& console) : jvm_(jvm) {
   if (jvm == nullptr) {
     input_ = std::make_unique<Input>(arguments.text("TRACE"), input_options_from(arguments, console));
     if (input_->is_dump()) console.say(hprof::describe_layout(input_->dump().info));
@@ -54,34 +52,6 @@ Session::Session(const Arguments& arguments, LiveJvm* jvm, Console& console) : j
     input_ = open_when_begun(*jvm, console);
     await(collections);
   }
-}
-
-Seen Session::find(const std::string& text) {
-  const Heap now = heap();
-  try {
-    return {now, object_named(*now, text)};
-  } catch (const UsageError&) {
-    if (!keeping_since || !precedes(*keeping_since, *now)) throw;
-    std::optional<ObjectId> id = parse_id(text);
-    const ObjectIndex there = keeping_since->find(parse_address(text).value_or(Address::null));
-    if (there != no_object) id = keeping_since->id(there);
-    if (!id || now->find(*id) != no_object) throw;
-    const std::optional<State> last =
-        last_state_with(input_->replay(), *id, keeping_since->data().state.value_or(State{}),
-                        now->data().state.value_or(State{}));
-    if (!last) throw;
-    const Heap then = input_->snapshot(last, Identity::needed);
-    return {then, then->find(*id), true};
-  }
-}
-
-void Session::warn_of_new_ids(const Snapshot& earlier, const Snapshot& later) {
-  if (!precedes(earlier, later)) return;
-  console_.warn(gap_caveat(input_->recording(), earlier.data().state, later.data().state));
-  const ObjectId newest = earlier.size() == 0 ? ObjectId::none : std::ranges::max(earlier.data().ids);
-  console_.warn(unidentified_caveat(
-      unidentified_among(later, [&](ObjectIndex object) { return later.id(object) > newest; }),
-      "their earlier selves count as collected"));
 }
 
 LiveClient Session::connect() {
@@ -101,10 +71,6 @@ State Session::await(std::uint64_t collections) {
       return after(static_cast<GcIndex>(collections - 1));
     if (!is_growing) throw InputError("the recording ended before the collection was written");
   }
-}
-
-bool precedes(const Snapshot& earlier, const Snapshot& later) {
-  return earlier.data().state && earlier.data().state < later.data().state;
 }
 
 }  // namespace heapreel::shell

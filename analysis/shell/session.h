@@ -8,6 +8,7 @@
 #include <string>
 
 #include "analysis/cli/context.h"
+#include "analysis/query/listing_query.h"
 #include "analysis/shell/live_jvm.h"
 
 namespace heapreel::shell {
@@ -15,15 +16,9 @@ namespace heapreel::shell {
 using Heap = std::shared_ptr<const Snapshot>;
 
 struct CapturedState {
-  Heap heap;
-  std::string comment;
-};
-
-/// An object, in the last state that has it.
-struct Seen {
-  Heap heap;
-  ObjectIndex object = no_object;
-  bool is_collected = false;
+  Bookmark bookmark;
+  std::string name;  ///< `after:7`.
+  Amount size;
 };
 
 class Session {
@@ -36,10 +31,6 @@ class Session {
   Heap heap() { return input_->snapshot(chosen, Identity::needed); }
   /// Throws InputError for a dump.
   State state() const { return chosen ? *chosen : input_->last_state(); }
-  /// By id or address, in the state in view or among the objects that are kept. Throws UsageError.
-  Seen find(const std::string& text);
-  /// Says that objects may have changed their ids between two states, if so.
-  void warn_of_new_ids(const Snapshot& earlier, const Snapshot& later);
 
   bool is_live() { return jvm_ != nullptr && jvm_->is_recording(); }
   /// Throws UsageError if the shell has no JVM.
@@ -54,7 +45,7 @@ class Session {
   std::map<std::uint64_t, CapturedState> captured;
   std::uint64_t last_capture = 0;
   /// Set while `keepObjectsAlive` is on: the state that was in view then.
-  Heap keeping_since;
+  std::optional<State> keeping_since;
   bool is_gc_disabled = false;
   /// Nothing has been run in the JVM, and the user has done nothing else, since `gc`.
   bool has_just_collected = false;
@@ -63,11 +54,7 @@ class Session {
 
  private:
   LiveJvm* jvm_;
-  Console& console_;
   std::unique_ptr<Input> input_;
 };
-
-/// Whether `earlier` is a state of a trace that comes before `later`.
-bool precedes(const Snapshot& earlier, const Snapshot& later);
 
 }  // namespace heapreel::shell

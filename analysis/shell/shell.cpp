@@ -77,7 +77,7 @@ class Interpreter {
     const Input& input = session_.input();
     if (session_.is_live() && !session_.chosen) return "heapreel live> ";
     if (input.is_dump() || input.recording().collections().empty()) return "heapreel> ";
-    return fmt::format("heapreel {}> ", to_string(session_.state()));
+    return fmt::format("heapreel {}> ", state_name(input.recording(), session_.state()));
   }
 
   int run(const std::vector<std::string>& words) {

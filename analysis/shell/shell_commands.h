@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/output/readable.h"
 #include "analysis/shell/session.h"
 
 namespace heapreel::shell {
@@ -22,13 +23,17 @@ inline auto with(Session& session, void (*run)(Session&, Context&)) {
   };
 }
 
+/// Shows an answer with as many rows as the shell's long listings have.
+template <typename Query>
+void list_all(Session& session, Context& context, const Query& query) {
+  Answer answer = ask(session.input(), query);
+  answer.table.default_limit = session.row_limit;
+  context.show(std::move(answer));
+}
+
 /// Writes one line of a command that has no table.
-void tell(Context& context, const std::string& line);
-
-/// `byte[24] #17 at 0x7f001238`.
-std::string object_text(const Snapshot& heap, ObjectIndex object);
-
-/// `stack of thread main (may be stale)`.
-std::string root_text(const Snapshot& heap, const Root& root);
+inline void tell(Context& context, const std::string& line) {
+  context.console().out() << printable(line) << '\n';
+}
 
 }  // namespace heapreel::shell

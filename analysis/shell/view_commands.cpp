@@ -5,15 +5,20 @@
 
 #include "analysis/cli/parameters.h"
 #include "analysis/output/readable.h"
+#include "analysis/query/heap_query.h"
 #include "analysis/shell/shell_commands.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel::shell {
 namespace {
 
+std::string name_in(const Context& context, State state) {
+  return state_name(context.input().recording(), state);
+}
+
 void tell_state(Context& context, State state) {
   const CollectionInfo& collection = context.input().recording().collections()[raw(state.collection)];
-  tell(context, fmt::format("{}: {} collection ({}) at {}", to_string(state), name_of(collection.kind),
+  tell(context, fmt::format("{}: {} collection ({}) at {}", name_in(context, state), name_of(collection.kind),
                             collection.cause, readable(Nanoseconds{collection.start_ns})));
 }
 
@@ -27,20 +32,19 @@ void go(Session& session, Context& context, State state) {
 void go_to(Session& session, Context& context) {
   const std::string typed = context.arguments().text("STATE");
   go(session, context,
-     parse_state(parse_number(typed) ? "after:" + typed : typed,
-                 context.input().recording().collections().size()));
+     state_named(context.input().recording(), parse_number(typed) ? "after:" + typed : typed));
 }
 
 void next(Session& session, Context& context) {
   const std::uint64_t steps = context.arguments().number("N").value_or(1);
   if (steps > context.input().last_state().ordinal() - session.state().ordinal())
-    throw UsageError("the last state is " + to_string(context.input().last_state()));
+    throw UsageError("the last state is " + name_in(context, context.input().last_state()));
   go(session, context, State::at_ordinal(session.state().ordinal() + steps));
 }
 
 void previous(Session& session, Context& context) {
   const std::uint64_t steps = context.arguments().number("N").value_or(1);
-  if (steps > session.state().ordinal()) throw UsageError("the first state is before:0");
+  if (steps > session.state().ordinal()) throw UsageError("the first state is " + name_in(context, State{}));
   go(session, context, State::at_ordinal(session.state().ordinal() - steps));
 }
 
@@ -49,7 +53,8 @@ void collect_live(Session& session, Context& context) {
   session.has_just_collected = true;
   tell_state(context, state);
   if (session.is_gc_disabled)
-    return tell(context, fmt::format("The view stays on {} until enableGC.", to_string(session.state())));
+    return tell(context,
+                fmt::format("The view stays on {} until enableGC.", name_in(context, session.state())));
   session.chosen.reset();
 }
 
@@ -57,80 +62,41 @@ void collect(Session& session, Context& context) {
   if (session.is_live()) return collect_live(session, context);
   const State now = session.state();
   if (session.is_gc_disabled)
-    throw UsageError(fmt::format("the view is held on {}: use enableGC or goto", to_string(now)));
+    throw UsageError(fmt::format("the view is held on {}: use enableGC or goto", name_in(context, now)));
   const std::vector<CollectionInfo>& collections = context.input().recording().collections();
   for (std::uint32_t index = raw(now.collection) + raw(now.side); index < collections.size(); ++index) {
     if (collections[index].kind == GcKind::full) return go(session, context, after(GcIndex{index}));
   }
-  throw UsageError(fmt::format(
-      "no full collection follows {}: 'gcs' lists the collections, and 'goto' goes to any", to_string(now)));
+  throw UsageError(
+      fmt::format("no full collection follows {}: 'gcs' lists the collections, and 'goto' goes to any",
+                  name_in(context, now)));
 }
 
 void disable_gc(Session& session, Context& context) {
   session.is_gc_disabled = true;
   session.chosen = session.state();
-  tell(context, fmt::format("The view is held on {}{}.", to_string(session.state()),
+  tell(context, fmt::format("The view is held on {}{}.", name_in(context, session.state()),
                             session.is_live() ? "; the program runs on" : ""));
 }
 
 void enable_gc(Session& session, Context& context) {
   session.is_gc_disabled = false;
   session.chosen.reset();
-  tell(context, fmt::format("The view follows the newest state, now {}.", to_string(session.state())));
+  tell(context, fmt::format("The view follows the newest state, now {}.", name_in(context, session.state())));
 }
 
 void keep_objects_alive(Session& session, Context& context) {
   if (parse_choice("keepObjectsAlive", context.arguments().text("true|false"), {"true", "false"}) ==
       "false") {
-    session.keeping_since = nullptr;
+    session.keeping_since.reset();
     return tell(context, "Collected objects leave the view.");
   }
-  if (!session.keeping_since) session.keeping_since = session.heap();
-  tell(context,
-       fmt::format("Objects that are collected after {} stay in view.", state_name(*session.keeping_since)));
+  const State since = session.keeping_since.value_or(session.state());
+  session.keeping_since = since;
+  tell(context, fmt::format("Objects that are collected after {} stay in view.", name_in(context, since)));
 }
 
-void memstat(Session& session, Context& context) {
-  const Heap heap = session.heap();
-  struct Use {
-    std::uint64_t parts = 0, used = 0, capacity = 0;
-  };
-  std::map<SpaceKind, Use> uses;
-  Use all;
-  for (const Space& space : heap->data().spaces) {
-    for (Use* use : {&uses[space.kind], &all})
-      *use = {use->parts + 1, use->used + space.used().bytes(), use->capacity + (space.end - space.bottom)};
-  }
-  const Amount objects = amount_of(*heap, filter_for(*heap, Scope::everything));
-  const std::optional<State> state = heap->data().state;
-  if (!state) {
-    return context.print({.summary = {{"total", objects}},
-                          .lead = {readable(objects) + "; a dump does not say what spaces the heap has"}});
-  }
-  const std::uint64_t committed =
-      context.input().recording().collections()[raw(state->collection)].committed_bytes;
-  Table table{.summary = {{"state", to_string(*state)},
-                          {"total", objects},
-                          {"used_bytes", ByteCount{all.used}},
-                          {"committed_bytes", ByteCount{committed}}},
-              .rows_key = "spaces",
-              .columns = {{"space"}, {"used"}, {"capacity"}, {"full"}, {"regions"}},
-              .lead = {fmt::format("{}: {} used, fillers included, by {}; the collection left the heap at {}",
-                                   to_string(*state), readable(ByteCount{all.used}),
-                                   counted(objects.objects, "object"), readable(ByteCount{committed}))}};
-  std::vector<Row> rows;
-  rows.reserve(uses.size());
-  for (const auto& [kind, use] : uses) {
-    rows.push_back({std::string(name_of(kind)), ByteCount{use.used}, ByteCount{use.capacity},
-                    percent(use.used, use.capacity), Count{use.parts}});
-  }
-  if (state->side == Side::after && committed > all.capacity) {
-    rows.push_back(
-        {std::string("free"), ByteCount{0}, ByteCount{committed - all.capacity}, percent(0, 1), Value()});
-  }
-  table.set_rows(std::move(rows));
-  context.print(table);
-}
+void memstat(Session& session, Context& context) { context.answer(SpacesQuery{session.chosen}); }
 
 }  // namespace
 
