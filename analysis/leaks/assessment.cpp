@@ -21,6 +21,7 @@ struct Look {
   Clock clock;
   double bytes_per_rate;  ///< Turns the trend's rate into bytes gained in the window.
   bool is_of_entries;
+  bool is_rough = false;  ///< It rests on ages, which are known only roughly between two states.
 };
 
 class Assessor {
@@ -111,7 +112,9 @@ class Assessor {
     of_bytes(read_later_part(bytes_, clock));
     of_entries(read_later_part(entries_, clock));
     of_bytes(read_long_lived(History::long_lived_bytes, bytes_, clock));
+    looks_.back().is_rough = true;
     of_entries(read_long_lived(History::long_lived_entries, entries_, clock));
+    looks_.back().is_rough = true;
     // Before the window, only a holder's own structure was charged to it.
     const bool has_entries = std::ranges::max(entries_) > 0;
     has_entries ? of_entries(read_steps(entries_, clock)) : of_bytes(read_steps(bytes_, clock));
@@ -129,21 +132,25 @@ class Assessor {
   }
 
   /// One clock may see slowing where the other does not: load that eases off slows a leak by the time of day,
-  /// and a buffer that is copied to grow slows by the bytes allocated. The sharper look decides.
+  /// and a leak that makes each request dearer slows by the bytes allocated. The sharper look decides.
   bool slows() const {
     const Look* slower = sharpest(&ClockPoint::seconds);
     const Look* other = sharpest(&ClockPoint::allocated_bytes);
     if (slower == nullptr || slower->trend.course != Course::slowing) std::swap(slower, other);
     if (slower == nullptr || slower->trend.course != Course::slowing) return false;
     if (other == nullptr || other->trend.course == Course::slowing) return true;
-    const bool is_clearly_steady = other->trend.fall + other->trend.fall_error < slowing_share &&
-                                   other->trend.fall_error < slowing_share / 2;
-    return !is_buffer() && !is_clearly_steady && slower->trend.fall_error < other->trend.fall_error;
+    const bool is_clearly_steady = other->trend.fall + 2 * other->trend.fall_error < slowing_share;
+    return !is_clearly_steady && slower->trend.fall_error < other->trend.fall_error;
   }
 
   bool is_buffer() const { return history_.arrived.amount.objects <= history_.left.amount.objects + periods; }
 
   void choose() {
+    for (Look& look : looks_) {
+      if ((look.is_rough || is_buffer()) && look.trend.course == Course::slowing &&
+          look.trend.fall < rough_slowing_share)
+        look.trend.course = Course::steady;
+    }
     for (const Look& look : looks_) growth_.course = std::max(growth_.course, look.trend.course);
     if (slows()) growth_.course = Course::slowing;
     std::erase_if(looks_, [&](const Look& look) { return look.trend.course != growth_.course; });

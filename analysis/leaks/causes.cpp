@@ -70,18 +70,22 @@ double new_entries(const Account& account) {
 
 }  // namespace
 
-std::vector<Cause> find_causes(const Accounts& accounts, std::span<const AccountId> growing) {
+std::vector<Cause> find_causes(const Accounts& accounts, std::span<const AccountId> growing,
+                               std::span<const AccountId> slowing) {
   if (growing.empty()) return {};
   std::vector<bool> is_growing(accounts.size());
   for (const AccountId account : growing) is_growing[account] = true;
   boost::disjoint_sets_with_storage<> sets(accounts.size());
   std::vector<bool> is_symptom(accounts.size());
 
-  const LinkTable table = count_links(accounts, is_growing);
+  std::vector<bool> can_join = is_growing;
+  for (const AccountId account : slowing) can_join[account] = true;
+  const LinkTable table = count_links(accounts, can_join);
   for (const auto& [pair, links] : table) {
     const auto [from, to] = pair;
+    if (!is_growing[from] && !is_growing[to]) continue;
     const double fewer = std::min(new_entries(accounts[from]), new_entries(accounts[to]));
-    if (!is_growing[from] || links.all < std::max(2.0, shared_share * fewer)) continue;
+    if (!can_join[from] || links.all < std::max(2.0, shared_share * fewer)) continue;
     sets.union_set(from, to);
     if (links.strong < links.all / 2) is_symptom[from] = true;
   }
@@ -102,11 +106,16 @@ std::vector<Cause> find_causes(const Accounts& accounts, std::span<const Account
     Cause& cause = by_set[sets.find_set(account)];
     (is_symptom[account] ? cause.symptoms : cause.owners).push_back(account);
   }
+  for (const AccountId account : slowing) {
+    if (const auto found = by_set.find(sets.find_set(account)); found != by_set.end())
+      (is_symptom[account] ? found->second.symptoms : found->second.owners).push_back(account);
+  }
   for (const auto& [pair, links] : table) {
     const auto [from, to] = pair;
+    if (!is_growing[to]) continue;
     std::vector<AccountId>& sharers = by_set[sets.find_set(to)].sharers;
-    if (!is_growing[from] && links.strong >= shared_share * new_entries(accounts[to]) &&
-        std::ranges::count(sharers, from) == 0)
+    if (sets.find_set(from) != sets.find_set(to) &&
+        links.strong >= shared_share * new_entries(accounts[to]) && std::ranges::count(sharers, from) == 0)
       sharers.push_back(from);
   }
   std::vector<Cause> causes;

@@ -17,7 +17,9 @@ struct Cause {
 };
 
 /// Two growing accounts have one cause if one refers to a good part of the other's new objects, or hangs
-/// below the other's entries. Costs a pass over all references, on all threads.
-std::vector<Cause> find_causes(const Accounts& accounts, std::span<const AccountId> growing);
+/// below the other's entries. An account whose growth is slowing can join a cause, but makes none. Costs a
+/// pass over all references, on all threads.
+std::vector<Cause> find_causes(const Accounts& accounts, std::span<const AccountId> growing,
+                               std::span<const AccountId> slowing);
 
 }  // namespace heapreel

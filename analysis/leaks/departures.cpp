@@ -22,7 +22,7 @@ Weight weight_of(const Structures& structures, const Catalog& catalog, ClassId t
     weight.array_bytes = bytes;
     weight.entries = traits.is_array_of_nodes ? 0 : references;
   } else {
-    weight.entries = traits.is_node ? 1 : 0;
+    weight.entries = traits.is_node || traits.is_thread ? 1 : 0;
     weight.classes = shape == Shape::class_object ? 1 : 0;
     weight.native_objects = traits.native.empty() || traits.is_thread || traits.is_class_loader ? 0 : 1;
   }

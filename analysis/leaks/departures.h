@@ -26,7 +26,8 @@ struct Anchor {
 struct Weight {
   Amount amount;
   std::uint64_t array_bytes = 0;  ///< Of `amount`, the bytes of arrays of references.
-  std::int64_t entries = 0;  ///< Nodes and array elements. They count only in the holder's own structure.
+  std::int64_t entries =
+      0;  ///< Nodes, array elements and threads. They count only in the holder's own structure.
   std::int32_t classes = 0;
   std::int32_t native_objects = 0;
 

@@ -46,7 +46,7 @@ class Explainer {
     std::vector<LeakedClass> classes;
     for (std::size_t index = 0; index < leaks.size(); ++index) {
       Leak& leak = leaks[index];
-      classes.push_back(class_of(index));
+      classes.push_back(class_of(index, leak.kind));
       leak.class_name = classes.back().name;
       leak.pattern = patterns_[index];
       describe_holders(index, classes.back(), leak);
@@ -63,6 +63,13 @@ class Explainer {
       held[cause] += {1, snapshot_.bytes(object)};
       if (classes[cause].includes(tree_, object)) ++leaks[cause].objects;
     }
+    // Each class is a root of its own, so the earlier ones of the same name are below no growing head.
+    for (std::size_t index = 0; index < leaks.size(); ++index) {
+      if (!classes[index].is_of_classes) continue;
+      leaks[index].objects = std::ranges::count_if(snapshot_.data().class_objects, [&](ObjectIndex object) {
+        return object != no_object && classes[index].includes(tree_, object);
+      });
+    }
     const std::vector<Amount> retained = retained_by_groups(tree_.graph(), groups_);
     auto next = retained.begin();
     for (std::size_t index = 0; index < leaks.size(); ++index) {
@@ -71,6 +78,9 @@ class Explainer {
       leak.freed = *next++;
       // What waits for a finalizer is not strongly held, so nothing retains it.
       if (leak.awaits_finalizer) leak.freed = leak.holders[0].freed_alone = held[index];
+      if (2 * leak.freed.bytes >= std::min(leak.grown.bytes, held[index].bytes)) continue;
+      leak.has_other_holders = true;
+      leak.freed = held[index];
     }
   }
 
@@ -162,7 +172,12 @@ class Explainer {
            });
   }
 
-  LeakedClass class_of(std::size_t cause) {
+  LeakedClass class_of(std::size_t cause, LeakKind kind) {
+    if (kind == LeakKind::growing_buffer && !added_[cause].empty()) {
+      const ObjectIndex largest =
+          std::ranges::max(added_[cause], {}, [&](ObjectIndex object) { return snapshot_.bytes(object); });
+      return {structures_.of(snapshot_, largest).name};
+    }
     if (!patterns_[cause].empty()) {
       for (const ObjectIndex object : contents_[threads_account_].added) {
         const ClassTraits& traits = structures_.of(snapshot_, object);
@@ -222,7 +237,9 @@ class Explainer {
     std::ranges::stable_sort(named, {}, [](const auto& each) { return rank_of(each.first); });
     const int last_rank = std::max(2, rank_of(named.at(0).first));
     for (auto& [holder, account] : named) {
-      if (rank_of(holder) > last_rank || leak.holders.size() == most_holders) break;
+      if (rank_of(holder) > last_rank) break;
+      leak.has_other_holders = leak.holders.size() == most_holders;
+      if (leak.has_other_holders) break;
       const auto same = std::ranges::find(leak.holders, holder.holder.name, &LeakHolder::name);
       const std::ptrdiff_t from_end = leak.holders.end() - same;
       if (from_end == 0) {

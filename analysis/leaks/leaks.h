@@ -101,7 +101,9 @@ struct Leak {
   Limit limit = Limit::heap;
   bool limit_is_assumed = false;  ///< The trace does not give that limit.
   bool is_too_small = false;      ///< In `watch`: too little has been gained so far to call it a leak.
-  std::string pattern;            ///< What the names of the leaked threads or classes have in common.
+  /// Holders that are not listed have them too. `freed` is then what the objects hold.
+  bool has_other_holders = false;
+  std::string pattern;  ///< What the names of the leaked threads or classes have in common.
   GrowthEvidence evidence;
 };
 

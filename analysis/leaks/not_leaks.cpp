@@ -70,7 +70,8 @@ bool NotLeaks::excuse(AccountId id, const Capacity& capacity) {
   std::optional<Reason> reason = described(account);
   if (!reason && only_loads_code) reason = {NotALeak::bounded, "classes and their constants are loaded once"};
   if (!reason && is_clearable) reason = {NotALeak::weak_cache};
-  if (!reason && growths_[id].follows_load) reason = {NotALeak::rising_load};
+  if (!reason && growths_[id].course == Course::steady && growths_[id].follows_load)
+    reason = {NotALeak::rising_load};
   if (!reason) reason = has_fixed_slots(id, capacity);
   if (reason) reasons_[id] = *reason;
   return reason.has_value();

@@ -27,6 +27,8 @@ inline constexpr double long_lived_share = 1.0 / 3;
 inline constexpr std::array<double, 8> interval_factor{0, 0, 63.7, 9.92, 5.84, 4.60, 4.03, 3.71};
 /// Growth is slowing if its rate falls by this share over the window, and by more than noise explains.
 inline constexpr double slowing_share = 0.2;
+/// The same for a buffer, whose own copies speed up the clock, and for the count of long-lived entries.
+inline constexpr double rough_slowing_share = 0.7;
 /// Growth has stopped after this many times its longest earlier break. A doubling array needs over 2.
 inline constexpr double overdue_factor = 2.5;
 

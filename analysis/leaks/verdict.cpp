@@ -57,13 +57,17 @@ class Judge {
   LeakReport judge() {
     NotLeaks not_leaks(accounts_, growths_);
     std::vector<AccountId> growing;
+    std::vector<AccountId> slowing;
     for (AccountId account = 0; account < accounts_.size(); ++account) {
-      const bool grows = growths_[account].course == Course::steady || caused_out_of_memory(account);
-      if (grows && (caused_out_of_memory(account) || !not_leaks.excuse(account, capacity_)))
+      const Course course = growths_[account].course;
+      if (caused_out_of_memory(account)) {
         growing.push_back(account);
+      } else if (course >= Course::slowing && !not_leaks.excuse(account, capacity_)) {
+        (course == Course::steady ? growing : slowing).push_back(account);
+      }
     }
     std::vector<Suspect> suspects;
-    for (Cause& cause : find_causes(accounts_, growing)) {
+    for (Cause& cause : find_causes(accounts_, growing, slowing)) {
       std::optional<Suspect> suspect = weigh(std::move(cause), not_leaks);
       if (suspect) suspects.push_back(std::move(*suspect));
     }
@@ -167,7 +171,9 @@ class Judge {
                                     : LeakKind::never_released;
     leak.some_released = history.left.amount.bytes > history.left.array_bytes;
     leak.release_known = !facts_.follows_gap;
-    const double least = leak.evidence.low_bytes_per_s * leak.evidence.seconds;
+    double least = 0;
+    for (const AccountId account : all)
+      least += growths_[account].course == Course::steady ? growths_[account].least_bytes() : 0;
     const auto natives = std::max(leak.evidence.threads_gained, leak.evidence.native_objects_gained);
     leak.is_too_small = least < least_bytes && static_cast<double>(natives) < least_native_objects;
     if (ran_out) leak.seconds_to_full = 0;

@@ -40,8 +40,10 @@ void add_holder_lines(const Leak& leak, Lines& lines) {
     prefix.assign(prefix.size(), ' ');
     most_alone = std::max(most_alone, holder.freed_alone.bytes);
   }
-  if (count == 1) {
-    lines.push_back("path: " + in_brief(leak.holders[0].path));
+  if (count == 1) lines.push_back("path: " + in_brief(leak.holders[0].path));
+  if (leak.has_other_holders) {
+    lines.push_back(fmt::format("others hold them too, which `why` lists; {} is freed once all let go", size_text(leak.freed.bytes)));
+  } else if (count == 1) {
     lines.push_back("letting go frees " + size_text(leak.freed.bytes));
   } else {
     lines.push_back(fmt::format("cutting one frees {} at most; cutting {} frees {}", size_text(most_alone),
