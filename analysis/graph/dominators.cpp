@@ -6,20 +6,22 @@
 #include <numeric>
 #include <utility>
 
+#include "rebuild/heap/parallel.h"
+
 namespace heapreel {
 
 /// The steps of the paper. Vertices are their depth-first numbers throughout.
 class Dominators::Solver {
  public:
-  Solver(const HeapGraph& graph, Dominators& result)
-      : graph_(graph), result_(result), dominators_(result.dominators_) {}
+  Solver(const HeapGraph& graph, DominatorColumns& result)
+      : graph_(graph), result_(result), dominators_(result.dominators) {}
 
   void solve() {
     search();
     sort_arcs();
     const auto count = static_cast<std::uint32_t>(vertices_.size());
     dominators_.resize(count);
-    buckets_.assign(count, top);
+    buckets_ = filled_column(count, top);
     for (std::uint32_t vertex = count - 1; vertex != top; --vertex) {
       empty_bucket(vertex);
       find_semidominator(vertex);
@@ -51,11 +53,11 @@ class Dominators::Solver {
 
   void search() {
     const SnapshotData& data = graph_.snapshot().data();
-    Column<std::uint32_t>& numbers = result_.numbers_;
-    numbers.assign(graph_.size(), top);
-    result_.objects_.reserve(graph_.size() + 1);
+    Column<std::uint32_t>& numbers = result_.numbers;
+    numbers = filled_column(graph_.size(), top);
+    result_.objects.reserve(graph_.size() + 1);
     vertices_.reserve(graph_.size() + 1);
-    result_.objects_.push_back(no_object);
+    result_.objects.push_back(no_object);
     vertices_.push_back({});
     arcs_.reserve(data.slots.size() + graph_.roots().size());
     std::vector<Visit> stack;
@@ -68,7 +70,7 @@ class Dominators::Solver {
         continue;
       }
       const std::uint32_t vertex = numbers[visit.object] = vertices_.size();
-      result_.objects_.push_back(visit.object);
+      result_.objects.push_back(visit.object);
       vertices_.push_back({visit.from, visit.from, vertex, 0});
       graph_.for_each_strong_target(visit.object, [&](ObjectIndex target) {
         __builtin_prefetch(&numbers[target]);
@@ -144,7 +146,7 @@ class Dominators::Solver {
   }
 
   const HeapGraph& graph_;
-  Dominators& result_;
+  DominatorColumns& result_;
   Column<std::uint32_t>& dominators_;
   Column<Vertex> vertices_;
   Column<std::uint32_t> buckets_;
@@ -153,27 +155,28 @@ class Dominators::Solver {
 };
 
 Dominators::Dominators(const HeapGraph& graph) {
-  Solver(graph, *this).solve();
-  counts_.assign(objects_.size(), 1);
-  bytes_.resize(objects_.size());
-  counts_[top] = bytes_[top] = 0;
+  Solver(graph, columns_).solve();
+  columns_.counts = filled_column(columns_.objects.size(), std::uint32_t{1});
+  columns_.bytes.resize(columns_.objects.size());
+  columns_.counts[top] = columns_.bytes[top] = 0;
   tbb::parallel_for(tbb::blocked_range<ObjectIndex>(0, graph.size()), [&](const auto& range) {
     for (ObjectIndex object = range.begin(); object != range.end(); ++object) {
-      if (reaches(object)) bytes_[numbers_[object]] = graph.snapshot().bytes(object);
+      if (reaches(object)) columns_.bytes[columns_.numbers[object]] = graph.snapshot().bytes(object);
     }
   });
-  for (std::size_t number = objects_.size() - 1; number != top; --number) {
-    counts_[dominators_[number]] += counts_[number];
-    bytes_[dominators_[number]] += bytes_[number];
+  for (std::size_t number = columns_.objects.size() - 1; number != top; --number) {
+    columns_.counts[columns_.dominators[number]] += columns_.counts[number];
+    columns_.bytes[columns_.dominators[number]] += columns_.bytes[number];
   }
 }
 
 std::vector<ObjectIndex> Dominators::largest(std::size_t count, std::optional<ObjectIndex> under) const {
   const auto larger = [&](std::uint32_t a, std::uint32_t b) {
-    return bytes_[a] != bytes_[b] ? bytes_[a] > bytes_[b] : objects_[a] < objects_[b];
+    return columns_.bytes[a] != columns_.bytes[b] ? columns_.bytes[a] > columns_.bytes[b]
+                                                  : columns_.objects[a] < columns_.objects[b];
   };
   std::vector<std::uint32_t> best;
-  for (std::uint32_t number = 1; number < objects_.size() && count > 0; ++number) {
+  for (std::uint32_t number = 1; number < columns_.objects.size() && count > 0; ++number) {
     if ((under && !is_under(number, *under)) || (best.size() == count && !larger(number, best.front())))
       continue;
     best.push_back(number);
@@ -183,13 +186,13 @@ std::vector<ObjectIndex> Dominators::largest(std::size_t count, std::optional<Ob
     best.pop_back();
   }
   std::ranges::sort(best, larger);
-  for (std::uint32_t& entry : best) entry = objects_[entry];
+  for (std::uint32_t& entry : best) entry = columns_.objects[entry];
   return best;
 }
 
 std::size_t Dominators::count_under(ObjectIndex object) const {
   std::size_t count = 0;
-  for (std::uint32_t number = 1; number < objects_.size(); ++number)
+  for (std::uint32_t number = 1; number < columns_.objects.size(); ++number)
     count += is_under(number, object) ? 1 : 0;
   return count;
 }

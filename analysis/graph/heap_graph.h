@@ -51,6 +51,22 @@ class HeapGraph {
     for (const Edge& edge : hidden_edges(source)) visit(edge);
   }
 
+  /// The edges of each of `sources` in turn. In a large heap each source misses the cache, and here the
+  /// misses overlap.
+  template <typename Visit>
+  void for_each_edge_of(std::span<const ObjectIndex> sources, Visit&& visit) const {
+    constexpr std::size_t ahead = 8;
+    const SnapshotData& data = snapshot_->data();
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+      if (index + 2 * ahead < sources.size()) {
+        __builtin_prefetch(&data.classes[sources[index + 2 * ahead]]);
+        __builtin_prefetch(&data.first_slot[sources[index + 2 * ahead]]);
+        __builtin_prefetch(data.slots.data() + data.first_slot[sources[index + ahead]]);
+      }
+      for_each_edge(sources[index], visit);
+    }
+  }
+
   template <typename Visit>
   void for_each_strong_target(ObjectIndex source, Visit&& visit) const {
     for_each_edge(source, [&](const Edge& edge) {

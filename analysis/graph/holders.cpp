@@ -2,13 +2,45 @@
 
 #include <algorithm>
 
+#include "rebuild/heap/parallel.h"
+
 namespace heapreel {
 
-Holders::Holders(const OwnerTree& tree) : tree_(&tree), of_object_(tree.graph().size(), HolderId::none) {
-  for (const ObjectIndex object : tree.order()) {
-    of_object_[object] =
-        tree.parent(object) == no_object ? of(tree.root_at(object)) : through(tree.edge_to(object));
-  }
+/// What the edge from an object's parent says about its holder, before any other object's holder is known.
+struct Holders::TreeEdge {
+  ObjectIndex object = no_object;
+  ObjectIndex inherits_from = no_object;  ///< Set if it has its parent's holder.
+  const FieldInfo* field = nullptr;       ///< Set if this field is its holder.
+};
+
+Holders::TreeEdge Holders::examine(ObjectIndex object) const {
+  if (tree_->parent(object) == no_object) return {object};
+  const Edge edge = tree_->edge_to(object);
+  const Link link = tree_->structures().link(tree_->snapshot(), edge);
+  if (link == Link::inside || link == Link::chain) return {object, edge.source};
+  if (link != Link::field || edge.slot >= vm_slot || holds_only_arrays(edge)) return {object};
+  return {object, no_object, tree_->snapshot().field(edge.source, edge.slot)};
+}
+
+Holders::Holders(const OwnerTree& tree)
+    : tree_(&tree), of_object_(filled_column(tree.graph().size(), HolderId::none)) {
+  const auto holder_of = [&](const TreeEdge& edge) {
+    if (edge.inherits_from != no_object) return of(edge.inherits_from);
+    if (edge.field != nullptr) {
+      if (const auto known = by_field_.find(edge.field); known != by_field_.end()) return known->second;
+    }
+    return tree.parent(edge.object) == no_object ? of(tree.root_at(edge.object))
+                                                 : through(tree.edge_to(edge.object));
+  };
+  find_then_use_in_order<TreeEdge>(
+      tree.order().size(),
+      [&](std::size_t first, std::size_t last, std::vector<TreeEdge>& edges) {
+        for (const ObjectIndex object : tree.order().subspan(first, last - first))
+          edges.push_back(examine(object));
+      },
+      [&](const std::vector<TreeEdge>& edges) {
+        for (const TreeEdge& edge : edges) of_object_[edge.object] = holder_of(edge);
+      });
 }
 
 HolderId Holders::intern(Holder holder) {
@@ -68,19 +100,24 @@ HolderId Holders::of_key(ObjectIndex entry) {
   return HolderId::none;
 }
 
+/// Whether the edge leads to an array, from an instance that refers to nothing but arrays.
+bool Holders::holds_only_arrays(const Edge& edge) const {
+  const Snapshot& snapshot = tree_->snapshot();
+  return snapshot.class_of(edge.source).shape == Shape::instance &&
+         snapshot.class_of(edge.target).is_array() &&
+         std::ranges::all_of(snapshot.slots(edge.source), [&](ObjectIndex target) {
+           return target == no_object || snapshot.class_of(target).is_array();
+         });
+}
+
 /// An object that holds nothing but arrays, for a field in another package, is a general-purpose container.
 bool Holders::is_buffer(const Edge& edge) const {
-  const Snapshot& snapshot = tree_->snapshot();
+  if (!holds_only_arrays(edge)) return false;
   const Structures& structures = tree_->structures();
-  if (snapshot.class_of(edge.source).shape != Shape::instance || !snapshot.class_of(edge.target).is_array())
-    return false;
+  const ClassTraits& source = structures.of(tree_->snapshot(), edge.source);
   const ClassId user = (*this)[of(edge.source)].declared_by;
-  if (user == ClassId::none || structures[user].package == structures.of(snapshot, edge.source).package)
-    return false;
-  if (structures[user].platform && !structures.of(snapshot, edge.source).platform) return false;
-  return std::ranges::all_of(snapshot.slots(edge.source), [&](ObjectIndex target) {
-    return target == no_object || snapshot.class_of(target).is_array();
-  });
+  return user != ClassId::none && structures[user].package != source.package &&
+         (source.platform || !structures[user].platform);
 }
 
 HolderId Holders::begun_by(const Edge& edge) {

@@ -1,4 +1,5 @@
-// Each object's holder: the last field worth naming on its best path, or else the root. Linear in the heap.
+// Each object's holder: the last field worth naming on its best path, or else the root. Linear in the heap,
+// on the TBB threads that the caller allows.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +15,7 @@ namespace heapreel {
 
 enum class HolderId : std::uint32_t { none = std::numeric_limits<std::uint32_t>::max() };
 
-/// Like holders are one: a field of all objects, and of all classes of one name; a kind of root in all
+/// One holder stands for a field in all objects and in all classes of one name, or for a kind of root in all
 /// threads.
 struct Holder {
   enum class Kind : std::uint8_t { field, static_field, threads, local, jni, other };
@@ -55,9 +56,12 @@ class Holders {
   std::vector<HolderId> by_structure();
 
  private:
+  struct TreeEdge;
+  TreeEdge examine(ObjectIndex object) const;
   HolderId intern(Holder holder);
   HolderId of_field(const Edge& edge);
   HolderId of_key(ObjectIndex entry);
+  bool holds_only_arrays(const Edge& edge) const;
   bool is_buffer(const Edge& edge) const;
 
   const OwnerTree* tree_;

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <deque>
 #include <tuple>
 
 #include "rebuild/heap/fields.h"
+#include "rebuild/heap/parallel.h"
 
 namespace heapreel {
 namespace {
@@ -19,8 +22,8 @@ std::vector<Root> best_roots_first(const HeapGraph& graph, const Structures& str
   std::ranges::stable_sort(roots, {}, [&](const Root& root) {
     const ClassId type =
         root.kind == RootKind::class_data ? snapshot.class_stood_for(root.object) : ClassId::none;
-    const bool is_programs = type != ClassId::none && !structures[type].platform;
-    return std::tuple(rank_of(root.kind), !is_programs, root.thread,
+    const bool is_application_class = type != ClassId::none && !structures[type].platform;
+    return std::tuple(rank_of(root.kind), !is_application_class, root.thread,
                       root.kind == RootKind::stack ? ~raw(root.slot) : std::uint64_t{raw(type)});
   });
   return roots;
@@ -35,9 +38,14 @@ int rank_of(RootKind kind) {
   return static_cast<int>(std::ranges::find(ranked, kind) - ranked.begin());
 }
 
+/// A breadth-first search, one level at a time. Threads read the edges of a large level and sort out those
+/// that lead to new objects. The objects are then claimed in the level's order, so each gets the parent that
+/// a search on one thread would give it.
 class OwnerTree::Builder {
  public:
-  Builder(OwnerTree& tree, const OwnerTreeOptions& options) : tree_(tree), options_(options) {}
+  Builder(OwnerTree& tree, const OwnerTreeOptions& options) : tree_(tree), options_(options) {
+    order_.reserve(tree.graph().size());
+  }
 
   void build() {
     const std::vector<Root>& roots = tree_.roots_;
@@ -53,23 +61,61 @@ class OwnerTree::Builder {
     }
     for (const Strength strength : {Strength::soft, Strength::weak, Strength::final, Strength::phantom}) {
       strength_ = strength;
-      for (const Edge& edge : weaker_[raw(strength)]) claim(edge);
+      claim_all(weaker_[raw(strength)]);
       spread();
     }
     for (; next < roots.size(); ++next) claim_root(next);
     spread();
+    tree_.order_ = std::move(order_);
   }
 
  private:
-  void add(ObjectIndex object, ObjectIndex parent, std::uint32_t slot) {
-    tree_.strengths_[object] = strength_;
-    tree_.parents_[object] = parent;
-    tree_.slots_[object] = slot;
-    tree_.order_.push_back(object);
+  /// When an edge's target is claimed.
+  enum class Turn : std::uint8_t {
+    now,         ///< The edge is inside a data structure.
+    next_level,  ///< It is a field.
+    weaker,      ///< After all that is held more firmly.
+    never,
+  };
+  struct Candidate {
+    ObjectIndex source;
+    ObjectIndex target;
+    std::uint32_t slot;
+    Strength strength;
+    Turn turn;
+
+    Edge edge() const { return {source, target, slot, strength}; }
+  };
+  static constexpr std::size_t prefetch_distance = 16;
+  static constexpr std::size_t smallest_shared_level = 64;
+
+  /// While another thread claims, this may miss its latest objects. `claim` asks again.
+  bool is_reached(ObjectIndex object) const {
+    return std::atomic_ref(tree_.strengths_[object]).load(std::memory_order_relaxed) != unreached;
   }
 
-  void claim(const Edge& edge) {
-    if (!tree_.reaches(edge.target)) add(edge.target, edge.source, edge.slot);
+  void add(ObjectIndex object, ObjectIndex parent, std::uint32_t slot) {
+    std::atomic_ref(tree_.strengths_[object]).store(strength_, std::memory_order_relaxed);
+    tree_.parents_[object] = parent;
+    tree_.slots_[object] = slot;
+    order_.push_back(object);
+  }
+
+  void claim(const Candidate& edge) {
+    if (!is_reached(edge.target)) add(edge.target, edge.source, edge.slot);
+  }
+
+  [[gnu::always_inline]] void prefetch_claim(ObjectIndex object) const {
+    __builtin_prefetch(&tree_.strengths_[object]);
+    __builtin_prefetch(&tree_.parents_[object], 1);
+    __builtin_prefetch(&tree_.slots_[object], 1);
+  }
+
+  void claim_all(std::deque<Candidate>& edges) {
+    for (std::size_t left = edges.size(); left > 0; --left, edges.pop_front()) {
+      if (left > prefetch_distance) prefetch_claim(edges[prefetch_distance].target);
+      claim(edges.front());
+    }
   }
 
   void claim_root(std::uint32_t index) {
@@ -83,45 +129,83 @@ class OwnerTree::Builder {
            target_of(tree_.snapshot(), edge.source, "java.lang.ref.Reference", "next") != no_object;
   }
 
-  void follow(const Edge& edge) {
-    if (tree_.reaches(edge.target) || (options_.is_cut && options_.is_cut(edge))) return;
-    if (edge.strength > strength_ && !is_queued_finalizer(edge)) {
-      weaker_[raw(edge.strength)].push_back(edge);
-    } else if (tree_.structures().link(tree_.snapshot(), edge) == Link::field) {
-      fields_.push_back(edge);
-    } else {
-      claim(edge);
+  Turn turn_of(const Edge& edge) const {
+    if (is_reached(edge.target) || (options_.is_cut && options_.is_cut(edge))) return Turn::never;
+    if (edge.strength > strength_ && !is_queued_finalizer(edge)) return Turn::weaker;
+    return tree_.structures().link(tree_.snapshot(), edge) == Link::field ? Turn::next_level : Turn::now;
+  }
+
+  void take(const Candidate& edge) {
+    if (edge.turn == Turn::now) claim(edge);
+    if (edge.turn == Turn::next_level) fields_.push_back(edge);
+    if (edge.turn == Turn::weaker) weaker_[raw(edge.strength)].push_back(edge);
+  }
+
+  /// Only reads. An edge is judged a little after it is met, when its target's class has reached the cache.
+  void find_candidates(std::span<const ObjectIndex> sources, std::vector<Candidate>& found) const {
+    const ClassId* const classes = tree_.snapshot().data().classes.data();
+    std::size_t judged = 0;
+    const auto judge = [&] {
+      found[judged].turn = turn_of(found[judged].edge());
+      ++judged;
+    };
+    tree_.graph().for_each_edge_of(sources, [&](const Edge& edge) {
+      if (is_reached(edge.target)) return;
+      __builtin_prefetch(classes + edge.target);
+      found.push_back({edge.source, edge.target, edge.slot, edge.strength, Turn::never});
+      if (found.size() > prefetch_distance) judge();
+    });
+    while (judged < found.size()) judge();
+  }
+
+  void expand(std::span<const ObjectIndex> level) {
+    if (level.size() < smallest_shared_level) {
+      return tree_.graph().for_each_edge_of(level, [&](const Edge& edge) {
+        take({edge.source, edge.target, edge.slot, edge.strength, turn_of(edge)});
+      });
     }
+    find_then_use_in_order<Candidate>(
+        level.size(),
+        [&](std::size_t first, std::size_t last, std::vector<Candidate>& found) {
+          find_candidates(level.subspan(first, last - first), found);
+        },
+        [&](const std::vector<Candidate>& found) {
+          for (std::size_t index = 0; index < found.size(); ++index) {
+            const Candidate& coming = found[std::min(index + prefetch_distance, found.size() - 1)];
+            if (coming.turn == Turn::now) prefetch_claim(coming.target);
+            take(found[index]);
+          }
+        });
   }
 
   /// Breadth first by fields: a level's data structures are entered before any of its fields is.
   void spread() {
-    while (expanded_ < tree_.order_.size()) {
-      for (; expanded_ < tree_.order_.size(); ++expanded_) {
-        tree_.graph().for_each_edge(tree_.order_[expanded_], [&](const Edge& edge) { follow(edge); });
-      }
-      for (const Edge& edge : fields_) claim(edge);
-      fields_.clear();
+    // The order has room for every object, so a level stays where it is while the next one is added.
+    while (expanded_ < order_.size()) {
+      while (expanded_ < order_.size())
+        expand(std::span(order_).subspan(std::exchange(expanded_, order_.size())));
+      claim_all(fields_);
     }
   }
 
   OwnerTree& tree_;
   const OwnerTreeOptions& options_;
   Strength strength_ = Strength::strong;
-  std::size_t expanded_ = 0;
-  std::vector<Edge> fields_;
-  std::array<std::vector<Edge>, raw(Strength::phantom) + 1> weaker_;
+  // What the claiming thread changes has cache lines of its own.
+  alignas(64) std::size_t expanded_ = 0;
+  Column<ObjectIndex> order_;
+  std::deque<Candidate> fields_;
+  std::array<std::deque<Candidate>, raw(Strength::phantom) + 1> weaker_;
 };
 
 OwnerTree::OwnerTree(const HeapGraph& graph, const Structures& structures, const OwnerTreeOptions& options)
     : graph_(&graph),
       structures_(&structures),
       roots_(best_roots_first(graph, structures)),
-      parents_(graph.size(), no_object),
-      slots_(graph.size(), class_slot),
-      strengths_(graph.size(), unreached) {
+      parents_(filled_column(graph.size(), no_object)),
+      slots_(filled_column(graph.size(), class_slot)),
+      strengths_(filled_column(graph.size(), unreached)) {
   if (options.is_root_cut) std::erase_if(roots_, options.is_root_cut);
-  order_.reserve(graph.size());
   Builder(*this, options).build();
 }
 

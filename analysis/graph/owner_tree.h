@@ -1,4 +1,5 @@
-// One best path from a root to every object. Linear in the heap; 13 bytes an object.
+// One best path from a root to every object. Linear in the heap; 13 bytes an object. Runs on the TBB threads
+// that the caller allows, and gives the same tree for any number of them.
 #pragma once
 
 #include <functional>
@@ -10,7 +11,7 @@
 namespace heapreel {
 
 struct OwnerTreeOptions {
-  /// Edges and roots to leave out.
+  /// Edges and roots to leave out. `is_cut` is called from several threads at once.
   std::function<bool(const Edge&)> is_cut;
   std::function<bool(const Root&)> is_root_cut;
   /// Counts what waits in the finalizer's queue as strongly held, as the collector does.

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 
-#include "analysis/graph/reachability.h"
+#include "rebuild/heap/parallel.h"
 
 namespace heapreel {
 namespace {
@@ -39,14 +40,14 @@ class Ancestry {
 class OwnerSearch {
  public:
   OwnerSearch(const OwnerTree& tree, const std::vector<bool>& asked)
-      : tree_(tree), asked_(asked), holders_(tree), onward_(asked.size()) {}
+      : tree_(tree), asked_(asked), holders_(tree), is_on_way_(asked.size()), onward_(asked.size()) {}
 
   std::vector<Owner> run() {
-    for_each_edge([&](const Edge& edge) {
-      if (!asked_[edge.target]) return;
-      note(edge, false);
-      mark_way(edge);
-    });
+    for_each_edge([&](const Edge& edge) { return asked_[edge.target]; },
+                  [&](const Edge& edge) {
+                    note(edge, false);
+                    mark_way(edge);
+                  });
     for (const Root& root : tree_.roots()) {
       if (asked_[root.object]) note(root, false);
     }
@@ -74,37 +75,57 @@ class OwnerSearch {
     std::vector<ObjectIndex> held;
   };
 
-  template <typename Visit>
-  void for_each_edge(Visit visit) const {
-    for (const ObjectIndex object : tree_.order()) {
-      if (!asked_[object]) tree_.graph().for_each_edge(object, visit);
-    }
+  /// Visits the edges that `is_wanted` accepts, in the tree's order, but for those of the objects asked
+  /// about. `is_wanted` runs on several threads, beside `visit`.
+  template <typename IsWanted, typename Visit>
+  void for_each_edge(const IsWanted& is_wanted, const Visit& visit) const {
+    find_then_use_in_order<Edge>(
+        tree_.order().size(),
+        [&](std::size_t first, std::size_t last, std::vector<Edge>& edges) {
+          tree_.graph().for_each_edge_of(tree_.order().subspan(first, last - first), [&](const Edge& edge) {
+            if (is_wanted(edge) && !asked_[edge.source]) edges.push_back(edge);
+          });
+        },
+        [&](const std::vector<Edge>& edges) {
+          for (const Edge& edge : edges) visit(edge);
+        });
   }
 
   void mark_way(Edge edge) {
     if (edge.strength != Strength::strong || !tree_.holds_strongly(edge.source)) return;
-    while (onward_[edge.source].target == no_object) {
+    while (!is_on_way_[edge.source]) {
+      is_on_way_[edge.source] = true;
       onward_[edge.source] = {edge.target, edge.slot};
       if (tree_.parent(edge.source) == no_object) return;
       edge = tree_.edge_to(edge.source);
     }
   }
 
+  /// Whether the object's path passes through `top`. Most paths are short, and then no index is needed.
+  bool is_below(ObjectIndex object, ObjectIndex top) {
+    constexpr int most_steps = 32;
+    for (int step = 0; step < most_steps && !ancestry_; ++step, object = tree_.parent(object)) {
+      if (object == top || object == no_object) return object == top;
+    }
+    if (!ancestry_) ancestry_.emplace(tree_);
+    return object != no_object && ancestry_->is_below(object, top);
+  }
+
   void find_upstream() {
-    const Ancestry ancestry(tree_);
     const auto is_on_way = [&](ObjectIndex object) {
       // Every class is a root or is held by all its instances, and a running thread needs no owner.
-      return onward_[object].target != no_object &&
-             (tree_.parent(object) != no_object ||
-              rank_of(tree_.root_at(object).kind) > rank_of(RootKind::thread));
+      return is_on_way_[object] && (tree_.parent(object) != no_object ||
+                                    rank_of(tree_.root_at(object).kind) > rank_of(RootKind::thread));
     };
-    for_each_edge([&](const Edge& edge) {
-      if (is_on_way(edge.target) && edge.strength == Strength::strong && tree_.holds_strongly(edge.source) &&
-          !ancestry.is_below(edge.source, edge.target) &&
-          holders_.through(edge) != holders_.of(edge.target)) {
-        note(edge, true);
-      }
-    });
+    for_each_edge(
+        [&](const Edge& edge) {
+          return is_on_way(edge.target) && !tree_.contains(edge) && edge.strength == Strength::strong &&
+                 tree_.holds_strongly(edge.source);
+        },
+        [&](const Edge& edge) {
+          if (holders_.through(edge) != holders_.of(edge.target) && !is_below(edge.source, edge.target))
+            note(edge, true);
+        });
     for (const Root& root : tree_.roots()) {
       if (!is_weak(root.kind) && is_on_way(root.object) && holders_.of(root) != holders_.of(root.object))
         note(root, true);
@@ -133,23 +154,34 @@ class OwnerSearch {
     for (ObjectIndex object = entry; !asked_[object]; object = onward_[object].target) {
       edges.push_back({object, onward_[object].target, onward_[object].slot});
     }
-    std::ranges::sort(group.held);
-    return {
-        holders_[key.holder].name, key.upstream ? tree_.snapshot().class_of(entry).name : "",
-        static_cast<std::uint64_t>(std::unique(group.held.begin(), group.held.end()) - group.held.begin()),
-        group.root != nullptr ? path_from(holders_, *group.root, edges) : path_along(holders_, edges)};
+    return {holders_[key.holder].name, key.upstream ? tree_.snapshot().class_of(entry).name : "",
+            count_distinct(group.held),
+            group.root != nullptr ? path_from(holders_, *group.root, edges) : path_along(holders_, edges)};
+  }
+
+  std::uint64_t count_distinct(const std::vector<ObjectIndex>& objects) {
+    is_counted_.resize(asked_.size());
+    std::uint64_t count = 0;
+    for (const ObjectIndex object : objects) {
+      count += is_counted_[object] ? 0 : 1;
+      is_counted_[object] = true;
+    }
+    for (const ObjectIndex object : objects) is_counted_[object] = false;
+    return count;
   }
 
   struct Onward {
-    ObjectIndex target = no_object;
-    std::uint32_t slot = 0;
+    ObjectIndex target;
+    std::uint32_t slot;
   };
 
   const OwnerTree& tree_;
   const std::vector<bool>& asked_;
   Holders holders_;
-  std::vector<Onward>
-      onward_;  ///< For an object on an owner's path: the next step towards those asked about.
+  std::vector<bool> is_on_way_;  ///< The object is on an owner's path.
+  Column<Onward> onward_;        ///< For such an object: the next step towards those asked about.
+  std::optional<Ancestry> ancestry_;
+  std::vector<bool> is_counted_;  ///< All false between calls of `count_distinct`.
   std::map<Key, Group> groups_;
 };
 
@@ -157,11 +189,15 @@ class OwnerSearch {
 
 Ownership owners_of(const HeapGraph& graph, const Structures& structures,
                     std::span<const ObjectIndex> objects) {
+  return owners_of(graph, structures, objects, reachability(graph));
+}
+
+Ownership owners_of(const HeapGraph& graph, const Structures& structures,
+                    std::span<const ObjectIndex> objects, std::span<const Reach> reach) {
   std::vector<bool> asked(graph.size());
   for (const ObjectIndex object : objects) asked[object] = true;
   const OwnerTree tree(graph, structures, {.is_cut = [&](const Edge& edge) { return asked[edge.source]; }});
   Ownership result{OwnerSearch(tree, asked).run()};
-  const std::vector<Reach> reach = reachability(graph);
   for (const ObjectIndex object : objects) {
     const Amount amount{1, graph.snapshot().bytes(object)};
     result.asked += amount;

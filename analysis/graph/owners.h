@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/graph/paths.h"
+#include "analysis/graph/reachability.h"
 
 namespace heapreel {
 
@@ -33,5 +34,8 @@ struct Ownership {
 /// Garbage owns nothing, and neither does what is reachable only through the objects themselves.
 Ownership owners_of(const HeapGraph& graph, const Structures& structures,
                     std::span<const ObjectIndex> objects);
+/// The same, for a caller that already has `reachability(graph)`.
+Ownership owners_of(const HeapGraph& graph, const Structures& structures,
+                    std::span<const ObjectIndex> objects, std::span<const Reach> reach);
 
 }  // namespace heapreel

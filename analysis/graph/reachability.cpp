@@ -1,69 +1,17 @@
 #include "analysis/graph/reachability.h"
 
 #include <tbb/concurrent_vector.h>
-#include <tbb/task_group.h>
 
 #include <array>
-#include <atomic>
+
+#include "analysis/graph/marker.h"
 
 namespace heapreel {
 namespace {
 
-using Objects = std::vector<ObjectIndex>;
-
-/// Sets `marks[object]` from `unmarked` to `marked` for all that some objects reach by the edges that
-/// `follow` accepts. Two threads may both visit an object, which is cheaper than an atomic exchange and does
-/// no harm.
-template <typename Mark, typename Follow>
-class Marker {
- public:
-  Marker(const HeapGraph& graph, std::vector<Mark>& marks, Mark unmarked, Mark marked, Follow follow)
-      : graph_(graph), marks_(marks), unmarked_(unmarked), marked_(marked), follow_(follow) {}
-
-  template <typename Seeds>
-  void mark_from(const Seeds& seeds) {
-    Objects stack;
-    for (const ObjectIndex seed : seeds) push(stack, seed);
-    tasks_.run_and_wait([&] { drain(std::move(stack)); });
-  }
-
- private:
-  static constexpr std::size_t batch = 1024;
-
-  void push(Objects& stack, ObjectIndex object) {
-    const std::atomic_ref mark(marks_[object]);
-    if (mark.load(std::memory_order_relaxed) != unmarked_) return;
-    mark.store(marked_, std::memory_order_relaxed);
-    __builtin_prefetch(&graph_.snapshot().data().first_slot[object]);
-    __builtin_prefetch(&graph_.snapshot().data().classes[object]);
-    stack.push_back(object);
-  }
-
-  void drain(Objects stack) {
-    while (!stack.empty()) {
-      const ObjectIndex object = stack.back();
-      stack.pop_back();
-      graph_.for_each_edge(object, [&](const Edge& edge) {
-        if (follow_(edge)) push(stack, edge.target);
-      });
-      while (stack.size() >= 2 * batch) {
-        tasks_.run([this, shared = Objects(stack.end() - batch, stack.end())] { drain(shared); });
-        stack.resize(stack.size() - batch);
-      }
-    }
-  }
-
-  const HeapGraph& graph_;
-  std::vector<Mark>& marks_;
-  Mark unmarked_;
-  Mark marked_;
-  Follow follow_;
-  tbb::task_group tasks_;
-};
-
 template <typename Follow>
 std::vector<std::uint8_t> mark_from_roots(const HeapGraph& graph, Follow follow) {
-  Objects seeds;
+  std::vector<ObjectIndex> seeds;
   for (const Root& root : graph.roots()) seeds.push_back(root.object);
   std::vector<std::uint8_t> marks(graph.size());
   Marker<std::uint8_t, Follow>(graph, marks, 0, 1, follow).mark_from(seeds);

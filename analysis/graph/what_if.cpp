@@ -1,14 +1,16 @@
 #include "analysis/graph/what_if.h"
 
 #include <fmt/format.h>
+#include <tbb/concurrent_vector.h>
+#include <tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 #include <map>
 #include <set>
-#include <unordered_set>
 
-#include "analysis/graph/reachability.h"
+#include "analysis/graph/marker.h"
+#include "rebuild/heap/parallel.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -52,46 +54,117 @@ std::string resolve(const Catalog& catalog, const Structures& structures, std::s
 /// The edges that go when one field is cleared.
 class Cut {
  public:
-  Cut(const HeapGraph& graph, const Structures& structures, const std::vector<std::uint8_t>& held,
+  Cut(const HeapGraph& graph, const Structures& structures, std::span<const Reach> reach,
       const std::string& name)
-      : snapshot_(graph.snapshot()), structures_(structures), has_field_(snapshot_.catalog().classes.size()) {
-    for_each_field(snapshot_.catalog(), [&](ClassId type, const FieldInfo& field) {
+      : snapshot_(graph.snapshot()), structures_(structures), affects_(snapshot_.catalog().classes.size()) {
+    const Catalog& catalog = snapshot_.catalog();
+    bool is_static = false;
+    for_each_field(catalog, [&](ClassId type, const FieldInfo& field) {
       if (!name.ends_with(field.name) || structures[field.declared_by].name + "." + field.name != name)
         return;
       fields_.insert(&field);
-      has_field_[raw(type)] = true;
+      affects_[raw(type)] = 1;
+      is_static |= std::ranges::count(catalog[type].static_fields, field.name, &FieldInfo::name) > 0;
     });
-    for (ObjectIndex object = 0; object < graph.size(); ++object) {
-      if (held[object] == 0) continue;
-      graph.for_each_edge(object, [&](const Edge& edge) {
-        if (!is_field(edge)) return;
-        ++references;
-        targets_.insert(edge.target);
-      });
+    for (std::uint32_t type = 0; type < affects_.size(); ++type) {
+      if (is_static && catalog.classes[type].shape == Shape::class_object) affects_[type] = 1;
+    }
+    find_references(graph, reach);
+    for (std::uint32_t type = 0; type < affects_.size(); ++type) {
+      if (structures[ClassId{type}].keyed_slot != class_slot) affects_[type] = 1;
     }
   }
 
-  bool operator()(const Edge& edge) const {
+  bool contains(const Edge& edge) const {
+    if (affects_[raw(snapshot_.class_id(edge.source))] == 0 || edge.slot >= vm_slot) return false;
+    if (is_field(edge)) return true;
     const ClassTraits& traits = structures_.of(snapshot_, edge.source);
-    return is_field(edge) || (edge.slot < vm_slot && edge.slot == traits.keyed_slot &&
-                              targets_.contains(snapshot_.slots(edge.source)[traits.key_slot]));
+    if (edge.slot != traits.keyed_slot) return false;
+    const ObjectIndex key = snapshot_.slots(edge.source)[traits.key_slot];
+    return key != no_object && is_target_[key];
   }
 
-  std::uint64_t references = 0;
+  std::uint64_t references() const { return references_; }
 
  private:
-  bool is_field(const Edge& edge) const {
-    const bool may_have = has_field_[raw(snapshot_.class_id(edge.source))] ||
-                          snapshot_.class_of(edge.source).shape == Shape::class_object;
-    return may_have && fields_.contains(snapshot_.field(edge.source, edge.slot));
+  bool is_field(const Edge& edge) const { return fields_.contains(snapshot_.field(edge.source, edge.slot)); }
+
+  void find_references(const HeapGraph& graph, std::span<const Reach> reach) {
+    is_target_.resize(graph.size());
+    find_then_use_in_order<ObjectIndex>(
+        graph.size(),
+        [&](ObjectIndex first, ObjectIndex last, std::vector<ObjectIndex>& targets) {
+          for (ObjectIndex object = first; object < last; ++object) {
+            if (affects_[raw(snapshot_.class_id(object))] == 0 || !is_strong(reach[object])) continue;
+            graph.for_each_edge(object, [&](const Edge& edge) {
+              if (is_field(edge)) targets.push_back(edge.target);
+            });
+          }
+        },
+        [&](const std::vector<ObjectIndex>& targets) {
+          references_ += targets.size();
+          for (const ObjectIndex target : targets) is_target_[target] = true;
+        });
   }
 
   const Snapshot& snapshot_;
   const Structures& structures_;
-  std::vector<bool> has_field_;
-  std::unordered_set<const FieldInfo*> fields_;
-  std::unordered_set<ObjectIndex> targets_;
+  std::vector<std::uint8_t> affects_;  ///< By class: 1 if one of its objects' edges may be cut.
+  std::set<const FieldInfo*> fields_;
+  std::vector<bool> is_target_;
+  std::uint64_t references_ = 0;
 };
+
+/// Of the objects that the roots no longer hold strongly.
+struct Freed {
+  Amount total;
+  Amount still_soft;
+  std::vector<Amount> by_class;
+};
+
+/// `strong`, `soft` or `none` for each object, once the cuts are made.
+std::vector<Reach> reach_without(const HeapGraph& graph, std::span<const Cut> cuts) {
+  std::vector<Reach> left(graph.size(), Reach::none);
+  const auto is_cut = [&](const Edge& edge) {
+    return std::ranges::any_of(cuts, [&](const Cut& cut) { return cut.contains(edge); });
+  };
+  std::vector<ObjectIndex> roots;
+  for (const Root& root : graph.roots()) roots.push_back(root.object);
+  tbb::concurrent_vector<ObjectIndex> soft_targets;
+  Marker(graph, left, Reach::none, Reach::strong, [&](const Edge& edge) {
+    if (is_cut(edge)) return false;
+    if (edge.strength == Strength::soft) soft_targets.push_back(edge.target);
+    return edge.strength == Strength::strong;
+  }).mark_from(roots);
+  Marker(graph, left, Reach::none, Reach::soft, [&](const Edge& edge) {
+    return edge.strength <= Strength::soft && !is_cut(edge);
+  }).mark_from(soft_targets);
+  return left;
+}
+
+Freed freed_by(const HeapGraph& graph, std::span<const Reach> reach, std::span<const Cut> cuts) {
+  const Snapshot& snapshot = graph.snapshot();
+  const std::vector<Reach> left = reach_without(graph, cuts);
+  Freed sum{.by_class = std::vector<Amount>(snapshot.catalog().classes.size())};
+  tbb::enumerable_thread_specific<Freed> parts(sum);
+  for_ranges_in_parallel(graph.size(), [&](ObjectIndex first, ObjectIndex last) {
+    Freed& part = parts.local();
+    for (ObjectIndex object = first; object < last; ++object) {
+      if (!is_strong(reach[object]) || left[object] == Reach::strong) continue;
+      const Amount amount{1, snapshot.bytes(object)};
+      part.by_class[raw(snapshot.class_id(object))] += amount;
+      if (left[object] == Reach::soft) part.still_soft += amount;
+    }
+  });
+  for (const Freed& part : parts) {
+    sum.still_soft += part.still_soft;
+    for (std::size_t type = 0; type < sum.by_class.size(); ++type) {
+      sum.by_class[type] += part.by_class[type];
+      sum.total += part.by_class[type];
+    }
+  }
+  return sum;
+}
 
 std::vector<FreedClass> largest_first(const Structures& structures, const std::vector<Amount>& by_class) {
   std::map<std::string, Amount> by_name;
@@ -108,34 +181,26 @@ std::vector<FreedClass> largest_first(const Structures& structures, const std::v
 }  // namespace
 
 WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::vector<std::string>& fields) {
-  const Snapshot& snapshot = graph.snapshot();
-  const std::vector<std::uint8_t> held = strongly_reachable(snapshot);
+  return what_if(graph, structures, fields, reachability(graph));
+}
+
+WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::vector<std::string>& fields,
+               std::span<const Reach> reach) {
   WhatIf result;
   std::vector<Cut> cuts;
   for (const std::string& typed : fields) {
-    const std::string name = resolve(snapshot.catalog(), structures, typed);
+    const std::string name = resolve(graph.snapshot().catalog(), structures, typed);
     if (std::ranges::count(result.cuts, name, &CutField::field) > 0) continue;
-    const Cut& cut = cuts.emplace_back(graph, structures, held, name);
-    CutField& row = result.cuts.emplace_back(CutField{name, cut.references});
-    const std::vector<std::uint8_t> left = strongly_reachable(graph, std::cref(cut));
-    for (ObjectIndex object = 0; object < graph.size(); ++object) {
-      if (held[object] > left[object]) row.freed_alone += {1, snapshot.bytes(object)};
-    }
+    result.cuts.push_back({name, cuts.emplace_back(graph, structures, reach, name).references()});
   }
-  const auto is_cut = [&](const Edge& edge) {
-    return std::ranges::any_of(cuts, [&](const Cut& cut) { return cut(edge); });
-  };
-  const std::vector<std::uint8_t> left = strongly_reachable(graph, is_cut);
-  const std::vector<std::uint8_t> left_softly = strongly_reachable(graph, is_cut, Strength::soft);
-  std::vector<Amount> by_class(snapshot.catalog().classes.size());
-  for (ObjectIndex object = 0; object < graph.size(); ++object) {
-    if (held[object] <= left[object]) continue;
-    const Amount amount{1, snapshot.bytes(object)};
-    result.freed += amount;
-    by_class[raw(snapshot.class_id(object))] += amount;
-    if (left_softly[object] != 0) result.still_soft += amount;
+  const Freed freed = freed_by(graph, reach, cuts);
+  for (std::size_t index = 0; index < cuts.size(); ++index) {
+    result.cuts[index].freed_alone =
+        cuts.size() == 1 ? freed.total : freed_by(graph, reach, {&cuts[index], 1}).total;
   }
-  result.classes = largest_first(structures, by_class);
+  result.freed = freed.total;
+  result.still_soft = freed.still_soft;
+  result.classes = largest_first(structures, freed.by_class);
   return result;
 }
 

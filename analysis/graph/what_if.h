@@ -1,10 +1,12 @@
-// What clearing some fields would free. A few passes over the heap, and one more for each field.
+// What clearing some fields would free. One search of the heap, and with several fields one more for each.
+// Runs on the TBB threads that the caller allows.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "analysis/graph/reachability.h"
 #include "analysis/graph/structures.h"
 
 namespace heapreel {
@@ -31,5 +33,8 @@ struct WhatIf {
 /// `ThreadLocal` drops its value in every thread. A field may be named without its package, or by a subclass,
 /// where that is unambiguous. Throws UsageError if no reference field has the name, or several do.
 WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::vector<std::string>& fields);
+/// The same, for a caller that already has `reachability(graph)`.
+WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::vector<std::string>& fields,
+               std::span<const Reach> reach);
 
 }  // namespace heapreel

@@ -1,8 +1,6 @@
 // The vector that heap states are made of.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -11,28 +9,30 @@
 
 namespace heapreel {
 
+/// A column of at least this size has pages of its own, so a file can be mapped over them.
+inline constexpr std::size_t large_column_bytes = std::size_t{2} << 20;
+/// Throws std::bad_alloc.
+void* allocate_column_pages(std::size_t bytes);
+void free_column_pages(void* memory, std::size_t bytes);
+
 /// Leaves new elements unset and asks for huge pages. Both let the threads that fill a large column share the
 /// cost of first touching it.
 template <typename T>
 struct ColumnAllocator {
   using value_type = T;
-  static constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
   ColumnAllocator() = default;
   template <typename U>
   explicit ColumnAllocator(const ColumnAllocator<U>& /*other*/) {}
 
   T* allocate(std::size_t count) {
-    const std::size_t bytes = count * sizeof(T);
-    if (bytes < huge_page_bytes) return std::allocator<T>().allocate(count);
-    void* memory = ::operator new (bytes, std::align_val_t{huge_page_bytes});
-    madvise(memory, bytes, MADV_HUGEPAGE);
-    return static_cast<T*>(memory);
+    if (count * sizeof(T) < large_column_bytes) return std::allocator<T>().allocate(count);
+    return static_cast<T*>(allocate_column_pages(count * sizeof(T)));
   }
 
   void deallocate(T* memory, std::size_t count) {
-    if (count * sizeof(T) < huge_page_bytes) return std::allocator<T>().deallocate(memory, count);
-    ::operator delete (memory, std::align_val_t{huge_page_bytes});
+    if (count * sizeof(T) < large_column_bytes) return std::allocator<T>().deallocate(memory, count);
+    free_column_pages(memory, count * sizeof(T));
   }
 
   template <typename U>

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <iterator>
 
+#include "rebuild/heap/id_index.h"
+
 namespace heapreel {
 
-Snapshot::Snapshot(SnapshotData data) : data_(std::move(data)) {
+Snapshot::Snapshot(SnapshotData data) : data_(std::move(data)), id_index_(std::make_shared<IdIndex>()) {
   data_.class_objects.resize(catalog().classes.size(), no_object);
   for (std::uint32_t type = 0; type < data_.class_objects.size(); ++type) {
     const ObjectIndex object = data_.class_objects[type];
@@ -53,9 +55,6 @@ ObjectIndex Snapshot::find(Address address) const {
   return static_cast<ObjectIndex>(found - data_.addresses.begin());
 }
 
-ObjectIndex Snapshot::find(ObjectId id) const {
-  const auto found = std::find(data_.ids.begin(), data_.ids.end(), id);
-  return found == data_.ids.end() ? no_object : static_cast<ObjectIndex>(found - data_.ids.begin());
-}
+ObjectIndex Snapshot::find(ObjectId id) const { return id_index_->find(data_.ids, id); }
 
 }  // namespace heapreel

@@ -67,6 +67,8 @@ struct SnapshotData {
   bool has_garbage_pointers = true;
 };
 
+class IdIndex;
+
 class Snapshot {
  public:
   explicit Snapshot(SnapshotData data);
@@ -105,12 +107,14 @@ class Snapshot {
 
   /// The object that starts at `address`, or `no_object`.
   ObjectIndex find(Address address) const;
-  /// The object with this id, or `no_object`. Linear.
+  /// The object with this id, or `no_object`. The first few calls scan the ids. Then an index of 6 bytes an
+  /// object is made, and calls take constant time.
   ObjectIndex find(ObjectId id) const;
 
  private:
   SnapshotData data_;
   std::vector<std::pair<ObjectIndex, ClassId>> classes_by_object_;
+  std::shared_ptr<IdIndex> id_index_;
 };
 
 }  // namespace heapreel
