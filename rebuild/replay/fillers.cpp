@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "rebuild/heap/shared_bits.h"
+
 namespace heapreel {
 namespace {
 
@@ -27,6 +29,7 @@ void kill_sourceless(Block& block) {
 
 void kill_unreferenced(std::span<Block* const> added, const BlockList& heap, const RootSet& roots,
                        const ClassTable& classes, const PositionScale& scale) {
+  if (added.empty()) return;
   const auto is_suspect = [&](const Block& block, Entry entry) {
     return is_sourceless(block, entry) && classes[block.type(entry)].may_be_filler;
   };
@@ -41,14 +44,12 @@ void kill_unreferenced(std::span<Block* const> added, const BlockList& heap, con
         has_suspect[block.position(entry) >> zone_shift].store(true, std::memory_order_relaxed);
     }
   });
-  std::vector<std::atomic<bool>> referenced(heap.entries());
+  SharedBits referenced(heap.entries());
   const auto note = [&](Position target) {
     const std::size_t zone = target >> zone_shift;
     if (zone >= has_suspect.size() || !has_suspect[zone].load(std::memory_order_relaxed)) return;
     const Place object = heap.object_at(target);
-    if (object && !referenced[object.number()].load(std::memory_order_relaxed)) {
-      referenced[object.number()].store(true, std::memory_order_relaxed);
-    }
+    if (object && !referenced.contains(object.number())) referenced.insert(object.number());
   };
   for (const RootEvent& root : roots.roots) note(scale.position(root.target));
   for_each_in_parallel(heap.size(), [&](std::size_t index) {
@@ -59,7 +60,7 @@ void kill_unreferenced(std::span<Block* const> added, const BlockList& heap, con
   for_each_in_parallel(added.size(), [&](std::size_t index) {
     Block& block = *added[index];
     for (Entry entry = 0; entry < block.size(); ++entry) {
-      if (is_suspect(block, entry) && !referenced[block.first_number + entry]) block.kill(entry);
+      if (is_suspect(block, entry) && !referenced.contains(block.first_number + entry)) block.kill(entry);
     }
     block.recount();
   });

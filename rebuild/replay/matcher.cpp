@@ -1,21 +1,13 @@
 #include "rebuild/replay/matcher.h"
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
-#include "rebuild/replay/pairing.h"
+#include "rebuild/replay/fillers.h"
+#include "rebuild/replay/stack_words.h"
 
 namespace heapreel {
 namespace {
-
-/// What one root held before and after.
-struct Hint {
-  Position earlier = null_position;
-  Position later = null_position;
-
-  friend auto operator<=>(const Hint&, const Hint&) = default;
-};
 
 class Matcher {
  public:
@@ -26,121 +18,73 @@ class Matcher {
         pairing_(earlier_, now_, input.classes) {}
 
   void match() {
-    pairing_.follow_known();
-    pair_class_objects();
-    std::vector<Hint> changed;
-    std::vector<Hint> doubtful;
-    pair_certain_roots(changed, doubtful);
-    try_holders_first(changed);
-    try_holders_first(doubtful);
-    pair_in_place();
+    std::vector<ObjectPair> proofs = class_objects();
+    std::vector<ObjectPair> hints;
+    add_roots(proofs, hints);
+    pairing_.prove(proofs);
+    // Whatever is paired by now is no filler, which leaves few objects to look for.
+    if (input_.classes.has_ambiguous_fillers())
+      kill_unreferenced(blocks_with_unpaired(), now_, input_.now.roots, input_.classes, input_.scale);
+    pair_by_stack_words(pairing_, std::move(hints));
+    if (!input_.unmoved.empty()) pair_in_place();
     if (input_.compacted) pair_by_order();
   }
 
  private:
   Position position(Address address) const { return input_.scale.position(address); }
 
-  void pair_class_objects() {
+  std::vector<ObjectPair> class_objects() const {
     const std::vector<Address>& was = input_.earlier.roots.class_objects;
     const std::vector<Address>& is = input_.now.roots.class_objects;
+    std::vector<ObjectPair> pairs;
     for (std::size_t type = 0; type < std::min(was.size(), is.size()); ++type) {
-      pairing_.pair(position(was[type]), position(is[type]));
+      if (was[type] != Address::null && is[type] != Address::null)
+        pairs.push_back({position(was[type]), position(is[type])});
     }
+    return pairs;
   }
 
-  /// Sorts the possible roots into words that the collector changed, and words that may be stale or derived.
-  void pair_certain_roots(std::vector<Hint>& changed, std::vector<Hint>& doubtful) {
+  /// What one root held before and after is a proof if the root is certain, and otherwise a hint.
+  void add_roots(std::vector<ObjectPair>& proofs, std::vector<ObjectPair>& hints) const {
     const auto place = [](const RootEvent& root) { return std::tuple(root.slot, root.thread, root.kind); };
     std::vector<RootEvent> later_roots = input_.now.roots.roots;
     std::ranges::stable_sort(later_roots, {}, place);
     for (const RootEvent& root : input_.earlier.roots.roots) {
       const auto later = std::ranges::lower_bound(later_roots, place(root), {}, place);
       if (later == later_roots.end() || place(*later) != place(root)) continue;
-      const Hint hint{position(root.target), position(later->target)};
-      const Place was = earlier_.object_at(hint.earlier);
+      const Place was = earlier_.object_at(position(root.target));
       if (!was) continue;
       // One of the VM's own slots is the head of the list of pending references, which the collector extends.
       if (root.kind == RootKind::vm_global && input_.classes[was.type()].is_reference()) continue;
-      if (root.certain) {
-        pairing_.pair(hint.earlier, hint.later);
-      } else {
-        (hint.earlier == hint.later || follows_an_array(was) ? doubtful : changed).push_back(hint);
+      (root.certain ? proofs : hints).push_back({was.position(), position(later->target)});
+    }
+  }
+
+  /// In ascending order of address.
+  std::vector<Block*> blocks_with_unpaired() const {
+    std::vector<Block*> blocks(now_.size());
+    for_each_in_parallel(now_.size(), [&](std::size_t index) {
+      Block& block = now_[index];
+      for (Entry entry = 0; entry < block.sources.size() && blocks[index] == nullptr; ++entry) {
+        if (block.sources[entry] == null_position && block.is_object(entry)) blocks[index] = &block;
       }
-    }
-    drop_competitors(changed);
-  }
-
-  /// Compiled loops keep pointers to an array's end, which move with the array and look like the next object.
-  bool follows_an_array(Place object) const {
-    if (object.entry == 0) {
-      object.block = earlier_.block_at(object.position() - 1);
-      if (object.block == nullptr) return false;
-      object.entry = object.block->size();
-    }
-    --object.entry;
-    return object.block->is_object(object.entry) && input_.classes[object.type()].shape != Shape::instance;
-  }
-
-  static void drop_competitors(std::vector<Hint>& hints) {
-    std::sort(hints.begin(), hints.end());
-    hints.erase(std::unique(hints.begin(), hints.end()), hints.end());
-    std::map<Position, int> earlier_uses;
-    std::map<Position, int> later_uses;
-    for (const Hint& hint : hints) {
-      ++earlier_uses[hint.earlier];
-      ++later_uses[hint.later];
-    }
-    std::erase_if(hints,
-                  [&](const Hint& hint) { return earlier_uses[hint.earlier] + later_uses[hint.later] > 2; });
-  }
-
-  /// A wrong hint does no harm once its object is paired through whatever really holds it. So hints are tried
-  /// in the reverse postorder of the unpaired graph, which has holders before what they hold.
-  void try_holders_first(std::vector<Hint>& hints) {
-    std::erase_if(hints, [&](const Hint& hint) {
-      const Place later = now_.object_at(hint.later);
-      return !later || pairing_.is_paired(later);
     });
-    // A changed word is better evidence, and the search's first way into a cycle is the first to be tried.
-    std::stable_partition(hints.begin(), hints.end(),
-                          [](const Hint& hint) { return hint.earlier != hint.later; });
-    std::map<Position, std::size_t> finished;
-    std::vector<bool> is_hinted(now_.entries());
-    for (const Hint& hint : hints) is_hinted[now_.object_at(hint.later).number()] = true;
-    std::vector<bool> seen(now_.entries());
-    std::vector<std::pair<Place, std::uint32_t>> path;
-    const auto enter = [&](Place object) {
-      if (!object || pairing_.is_paired(object) || seen[object.number()]) return;
-      seen[object.number()] = true;
-      path.emplace_back(object, object.block->first_slot(object.entry));
-    };
-    for (const Hint& hint : hints) {
-      for (enter(now_.object_at(hint.later)); !path.empty();) {
-        auto& [object, slot] = path.back();
-        if (slot < object.block->first_slot(object.entry + 1)) {
-          enter(now_.object_at(object.block->slots[slot++]));
-        } else {
-          if (is_hinted[object.number()]) finished.emplace(object.position(), finished.size());
-          path.pop_back();
-        }
-      }
-    }
-    std::ranges::stable_sort(hints, std::greater(), [&](const Hint& hint) { return finished[hint.later]; });
-    for (const Hint& hint : hints) pairing_.try_pair(hint.earlier, hint.later);
+    std::erase(blocks, nullptr);
+    return blocks;
   }
 
   /// Nothing moved into an unmoved range, so what lies there either stayed or is the original of a copy.
   void pair_in_place() {
-    for (const auto& block : now_) {
-      if (block->sources.empty() || input_.unmoved.within(block->header.range).empty()) continue;
-      for (Place later{block.get(), 0}; later.entry < block->size(); ++later.entry) {
+    for (Block* block : blocks_with_unpaired()) {
+      if (input_.unmoved.within(block->header.range).empty()) continue;
+      for (Place later{block, 0}; later.entry < block->size(); ++later.entry) {
         if (!block->is_object(later.entry) || pairing_.is_paired(later)) continue;
         if (!input_.unmoved.contains(input_.scale.address(later.position()))) continue;
         const Place earlier = earlier_.object_at(later.position());
         if (!earlier || pairing_.is_taken(earlier)) {
           block->kill(later.entry);
         } else {
-          pairing_.pair(later.position(), later.position());
+          pairing_.pair({later.position(), later.position()});
         }
       }
       block->recount();
@@ -149,21 +93,32 @@ class Matcher {
 
   /// Compaction keeps the order within a space: what lies between two neighbours came from between them.
   void pair_by_order() {
+    const std::vector<Block*> open = blocks_with_unpaired();
+    auto next_open = open.begin();
     Position left = null_position;
     std::vector<Place> unpaired;
-    for (const auto& block : now_) {
-      for (Place later{block.get(), 0}; later.entry < block->size(); ++later.entry) {
-        if (!block->is_object(later.entry)) continue;
-        if (!pairing_.is_paired(later)) {
-          unpaired.push_back(later);
-          continue;
-        }
-        const Position right = Pairing::source_of(later);
-        if (!unpaired.empty() && kept_their_order(left, right))
-          pair_forced(unpaired, free_between(left, right));
-        unpaired.clear();
-        left = right;
+    const auto pass = [&](Place later) {
+      if (!later.block->is_object(later.entry)) return false;
+      if (!pairing_.is_paired(later)) {
+        unpaired.push_back(later);
+        return true;
       }
+      const Position right = Pairing::source_of(later);
+      if (!unpaired.empty() && kept_their_order(left, right))
+        pair_forced(unpaired, free_between(left, right));
+      unpaired.clear();
+      left = right;
+      return true;
+    };
+    for (const auto& block : now_) {
+      if (next_open != open.end() && *next_open == block.get()) {
+        ++next_open;
+        for (Entry entry = 0; entry < block->size(); ++entry) pass({block.get(), entry});
+        continue;
+      }
+      // All its objects are paired, so only the first and the last can be neighbours of one that is not.
+      for (Entry entry = 0; entry < block->size() && !pass({block.get(), entry});) ++entry;
+      for (Entry entry = block->size(); entry > 0 && !pass({block.get(), entry - 1});) --entry;
     }
   }
 
@@ -200,7 +155,7 @@ class Matcher {
       do --rightmost;
       while (!candidates[rightmost].has_shape_of(unpaired[index]));
       if (rightmost == leftmost[index])
-        pairing_.try_pair(candidates[rightmost].position(), unpaired[index].position());
+        pairing_.try_pair({candidates[rightmost].position(), unpaired[index].position()});
     }
   }
 

@@ -28,7 +28,8 @@ struct MatchInput {
 };
 
 /// Fills in the null `sources` of the later heap's new blocks, and turns the originals that copied objects
-/// left behind into dead space. See Pairing for what the lists must hold. Linear, on one thread.
+/// left behind, and the fillers that look like objects, into dead space. See Pairing for what the lists
+/// must hold. Linear, on the TBB threads that the caller allows.
 void match(const MatchInput& input);
 
 }  // namespace heapreel

@@ -13,7 +13,15 @@ void for_each_move(Block& block, const BlockList& earlier, const Visit& visit) {
   std::array<Position, BlockList::batch> sources{};
   std::array<Entry, BlockList::batch> entries{};
   std::array<Place, BlockList::batch> places;
+  Place last;
   for (Entry entry = 0; entry < block.size();) {
+    // A compaction keeps neighbours together, and then the next source needs no lookup.
+    for (; last && entry < block.size() && ++last.entry < last.block->size(); ++entry) {
+      if (block.sources[entry] != last.position() || !block.is_object(entry) ||
+          !last.block->is_object(last.entry))
+        break;
+      visit(last.position(), last, Place{&block, entry});
+    }
     std::size_t count = 0;
     for (; entry < block.size() && count < BlockList::batch; ++entry) {
       entries[count] = entry;
@@ -28,6 +36,7 @@ void for_each_move(Block& block, const BlockList& earlier, const Visit& visit) {
     }
     for (std::size_t index = 0; index < count; ++index)
       visit(sources[index], places[index], Place{&block, entries[index]});
+    last = count == 0 ? Place{} : places[count - 1];
   }
 }
 

@@ -1,56 +1,78 @@
 // Pairs the objects after a collection with their earlier selves. A collection changes addresses but not the
-// graph, so each slot of one pair names the next. A pair is stored as the later object's source.
+// graph, so each pair leads to more: if A became A', then what A.next held became what A'.next holds. A pair
+// is stored as the later object's source. No result depends on the number of threads.
 #pragma once
 
-#include <array>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
 #include <vector>
 
+#include "rebuild/heap/shared_bits.h"
 #include "rebuild/replay/block_list.h"
 
 namespace heapreel {
+
+/// One object's place before and after a collection, or a claim that it is.
+struct ObjectPair {
+  Position earlier = null_position;
+  Position later = null_position;
+
+  friend auto operator<=>(const ObjectPair&, const ObjectPair&) = default;
+};
 
 class Pairing {
  public:
   /// Both lists are decoded. A block of `now` without `sources` was kept, and `earlier` has a copy of it.
   Pairing(const BlockList& earlier, const BlockList& now, const ClassTable& classes);
 
+  const BlockList& now() const { return now_; }
   bool is_paired(Place later) const { return source_of(later) != null_position; }
-  bool is_taken(Place earlier) const { return taken_[earlier.number()]; }
+  bool is_taken(Place earlier) const { return taken_.contains(earlier.number()); }
   static Position source_of(Place later) {
-    return later.block->sources.empty() ? later.position() : later.block->sources[later.entry];
+    return later.block->sources.empty() ? later.position() : later.block->sources.load(later.entry);
   }
 
-  /// Follows the slots of the pairs that the trace itself gives.
-  void follow_known();
-  /// For proof. Makes the pair if both are free and alike, and all that follow from it.
-  void pair(Position earlier, Position later);
-  /// For a hint. The same, but makes none of them if any contradicts the graph.
-  void try_pair(Position earlier, Position later);
+  /// Call it first. Makes the pairs that follow from `proofs` and from the moves that the trace gives, on all
+  /// threads. An object that two of them claim stays unpaired.
+  void prove(std::span<const ObjectPair> proofs);
+  /// Makes a pair that is certain, if both objects are free and alike, and all that follow from it.
+  void pair(ObjectPair certain);
+
+  /// Makes the pair and all that follow from it, and returns those that are new. If any contradicts the
+  /// graphs or an earlier pair, it makes none. It stops early once it has made `enough`.
+  std::optional<std::vector<ObjectPair>> try_pair(
+      ObjectPair claim, std::size_t enough = std::numeric_limits<std::size_t>::max());
+  /// The same for several at once, on all threads. Failure undoes all since the last `commit`.
+  bool try_all(std::span<const ObjectPair> claims);
+
+  /// Puts the present pairs out of the reach of `undo_if`.
+  void commit();
+  /// Linear in the heap. `is_undone` is called from several threads at once.
+  void undo_if(const std::function<bool(ObjectPair)>& is_undone);
+  void undo_uncommitted();
+  void undo(std::span<const ObjectPair> made);
 
  private:
-  struct Pair {
-    Place earlier;
-    Place later;
-  };
+  class Search;
+  class Walker;
 
-  // Pairs are proposed a batch at a time, so that the cache misses of their lookups overlap.
-  void propose(Position earlier, Position later);
-  void propose_slots(const Pair& pair);
-  /// Makes the proposed pairs that are free and alike.
-  void settle();
-  void follow_all();
+  void take_given_moves();
+  /// Returns the earlier objects that competing proofs claim.
+  std::vector<Place> follow_proofs(std::span<const ObjectPair> proofs, bool in_parallel);
+  bool is_committed(Place later) const { return is_paired(later) && !fresh_.contains(later.number()); }
+  /// False if either is paired already. Thread-safe.
+  bool claim(Place earlier, Place later);
+  void release(Place earlier, Place later);
 
   const BlockList& earlier_;
   const BlockList& now_;
   const ClassTable& classes_;
-  std::vector<bool> taken_;
-  std::vector<Pair> unfollowed_;
-  std::array<Position, BlockList::batch> proposed_earlier_{};
-  std::array<Position, BlockList::batch> proposed_later_{};
-  std::array<Place, BlockList::batch> earlier_places_;
-  std::array<Place, BlockList::batch> later_places_;
-  std::size_t proposed_ = 0;
-  bool agrees_ = true;  ///< No contradiction has been met since this was set.
+  SharedBits taken_;                           ///< The earlier objects that are paired,
+  SharedBits committed_;                       ///< and those of them that were at the last `commit`.
+  SharedBits fresh_;                           ///< The later objects that were paired since then.
+  std::vector<std::uint8_t> has_given_moves_;  ///< By block of `now_`.
 };
 
 }  // namespace heapreel

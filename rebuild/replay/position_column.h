@@ -1,6 +1,8 @@
 // Positions in four bytes each, or in five for a heap of more than 32 GiB.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <limits>
 
@@ -29,16 +31,31 @@ class PositionColumn {
     if (!high_.empty()) [[unlikely]]
       high_[index] = High{static_cast<std::uint8_t>(position >> 32)};
   }
+  /// These two may run on several threads at once. While an entry is being stored, a load may give half of
+  /// it.
+  Position load(std::size_t index) const {
+    const Position low = std::atomic_ref(low_[index]).load(std::memory_order_relaxed);
+    if (high_.empty()) return low;
+    return low | Position{std::atomic_ref(high_[index]).load(std::memory_order_relaxed)} << 32;
+  }
+  void store(std::size_t index, Position position) {
+    std::atomic_ref(low_[index]).store(static_cast<std::uint32_t>(position), std::memory_order_relaxed);
+    if (!high_.empty()) [[unlikely]]
+      std::atomic_ref(high_[index])
+          .store(High{static_cast<std::uint8_t>(position >> 32)}, std::memory_order_relaxed);
+  }
   void set_null(std::size_t first, std::size_t last) {
-    for (std::size_t index = first; index < last; ++index) set(index, null_position);
+    std::fill(low_.data() + first, low_.data() + last, 0);
+    if (!high_.empty()) std::fill(high_.data() + first, high_.data() + last, High{});
   }
 
  private:
   // A store of a plain byte could alias anything, and would make the compiler reload every loop's state.
   enum High : std::uint8_t {};
 
-  Column<std::uint32_t> low_;
-  Column<High> high_;
+  // Mutable only because `std::atomic_ref` cannot load from a constant.
+  mutable Column<std::uint32_t> low_;
+  mutable Column<High> high_;
 };
 
 }  // namespace heapreel

@@ -210,7 +210,7 @@ void Rebuilder::enter_after(const CollectionHeader& header) {
   const RootSet roots = moves_complete ? RootSet() : source_.roots(next_);
   if (classes.has_ambiguous_fillers() && moves_complete) {
     for_each_in_parallel(added_.size(), [&](std::size_t index) { kill_sourceless(*added_[index]); });
-  } else if (classes.has_ambiguous_fillers()) {
+  } else if (classes.has_ambiguous_fillers() && !matches) {
     kill_unreferenced(added_, heap_, roots, classes, source_.scale());
   }
   if (matches) {

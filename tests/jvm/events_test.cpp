@@ -283,6 +283,13 @@ TEST(Events, UnannouncedCollectionIsAGap) {
   }
 }
 
+TEST(Events, ADerivedPointerGivesNoObjectADeadOnesId) {
+  for (const Jvm& jvm : jvms_with("G1")) {
+    SCOPED_TRACE(jvm);
+    RecordedRun(jvm, {"-Xbatch", "Derived"}).expect_exact("done");
+  }
+}
+
 TEST(Events, NamesAreUtf8) {
   for (const Jvm& jvm : some_jvms(1)) {
     SCOPED_TRACE(jvm);

@@ -143,13 +143,17 @@ void FakeHeap::write_filler(Range range) {
 
 Serial FakeHeap::allocate() {
   const Layout& layout = layouts_[below(layouts_.size() - filler_classes)];
-  ModelObject object{.type = layout.id,
-                     .length = layout.shape == Shape::instance ? 0 : below(below(30) == 0 ? 400 : 12)};
+  const std::uint32_t length = layout.shape == Shape::instance ? 0 : below(below(30) == 0 ? 400 : 12);
+  return allocate(layout, length, below(50) == 0 ? SpaceKind::old : SpaceKind::eden);
+}
+
+Serial FakeHeap::allocate(const Layout& layout, std::uint32_t length, SpaceKind space) {
+  ModelObject object{.type = layout.id, .length = length};
   const std::uint32_t per_element = layout.shape == Shape::reference_array ? 1
                                     : has_tail(layout.shape) ? word_bytes / encoding_.reference_bytes
                                                              : 0;
   object.slots.resize(layout.offset_count + object.length * per_element);
-  object.address = place(below(50) == 0 ? SpaceKind::old : SpaceKind::eden, bytes_of(object));
+  object.address = place(space, bytes_of(object));
   write(object);
   model_.objects[next_serial_] = object;
   return next_serial_++;
@@ -176,6 +180,41 @@ void FakeHeap::mutate(int steps) {
   stale_words_ = {model_.objects.at(known[below(known.size())]).address};
 }
 
+void FakeHeap::mislead() {
+  const auto make = [&](const Layout& layout) {
+    return allocate(layout, layout.shape == Shape::instance ? 0 : 3, SpaceKind::eden);
+  };
+  const auto link = [&](Serial holder, Serial target) {
+    ModelObject& object = model_.objects.at(holder);
+    if (object.slots.empty()) return;
+    object.slots[0] = target;
+    write_slots(object);
+  };
+  const auto any_layout = [&]() -> const Layout& {
+    return layouts_[below(layouts_.size() - filler_classes)];
+  };
+  const std::size_t base_root = below(root_count);
+  derived_from_[base_root] = model_.roots[base_root] = make(any_layout());
+  const Layout& twins = any_layout();
+  const Serial dead = make(twins);
+  if (below(2) == 0) make(any_layout());
+  const Serial live = make(twins);
+  // The stack holds the live twin itself, or a holder of it, to which both twins may point back.
+  Serial held = live;
+  if (below(2) == 0) {
+    held = make(layouts_[1]);
+    link(held, live);
+    if (below(2) == 0) {
+      link(live, held);
+      link(dead, held);
+    }
+  } else if (below(2) == 0) {
+    link(live, make(layouts_[0]));
+    link(dead, make(layouts_[0]));
+  }
+  model_.roots[3 * below(root_count / 3)] = held;
+}
+
 std::set<Serial> Model::reach(std::vector<Serial> from) const {
   std::set<Serial> seen;
   while (!from.empty()) {
@@ -197,6 +236,13 @@ RootSet FakeHeap::roots(const ObjectStarts& starts) {
                          .target = model_.objects.at(model_.roots[index]).address,
                          .kind = is_on_a_stack ? RootKind::stack : RootKind::vm_global,
                          .certain = !is_on_a_stack});
+  }
+  for (const auto& [root, base] : derived_from_) {
+    if (model_.roots[root] != base) continue;
+    const Address word = model_.objects.at(base).address + bytes_of(model_.objects.at(base));
+    if (encoding_.reserved.contains(word) && starts.contains(word))
+      set.roots.push_back(
+          {.slot = Address{2048 + 8 * root}, .target = word, .kind = RootKind::stack, .certain = false});
   }
   for (const Address word : stale_words_) {
     if (starts.contains(word))

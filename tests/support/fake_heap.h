@@ -39,6 +39,8 @@ class FakeHeap final : public HeapView {
   const Model& model() const { return model_; }
   /// Allocates, and stores into what is reachable.
   void mutate(int steps);
+  /// Leaves a live object that only a stack holds, behind a dead twin, and a derived pointer to that twin.
+  void mislead();
   /// Between `begin_collection` and `end_collection`; anywhere else it makes a gap.
   void collect(FakeCollection kind);
   bool is_nearly_full() const;
@@ -65,6 +67,7 @@ class FakeHeap final : public HeapView {
   void write_slots(const ModelObject& object);
   void write_filler(Range range);
   Serial allocate();
+  Serial allocate(const Layout& layout, std::uint32_t length, SpaceKind space);
   HeapMap map() const;
   void evacuate(FakeCollection kind);
   void keep_in_place(Region& region, const std::set<Serial>& staying);
@@ -82,6 +85,7 @@ class FakeHeap final : public HeapView {
   Model model_;
   Serial next_serial_ = 1;
   std::vector<Address> stale_words_;
+  std::map<std::size_t, Serial> derived_from_;  ///< By root: a stack word points just behind its object.
   Outcome outcome_;
   bool collected_unseen_ = false;
 };

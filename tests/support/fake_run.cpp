@@ -31,6 +31,7 @@ void FakeRun::collect(int times) {
   constexpr std::array kinds = {young, young, young, young, mixed, mixed, failing, marking, full};
   for (; times > 0; --times) {
     heap_.mutate(options_.steps);
+    for (int scene = 0; options_.derived_pointers && scene < 3; ++scene) heap_.mislead();
     if (options_.gaps && random_() % 8 == 0) heap_.collect(full);
     models_.push_back(heap_.model());
     if (options_.observes && random_() % 2 == 0 && !heap_.is_nearly_full()) {

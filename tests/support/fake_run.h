@@ -15,7 +15,8 @@ struct FakeRunOptions {
   std::uint64_t max_bytes = 0;
   bool gaps = false;
   bool observes = false;  ///< About every second pause is an observation.
-  int steps = 400;        ///< Of the program, between two collections.
+  bool derived_pointers = false;
+  int steps = 400;  ///< Of the program, between two collections.
 };
 
 class FakeRun {

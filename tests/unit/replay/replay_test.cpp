@@ -110,6 +110,27 @@ TEST(Replay, EqualsTheModelAtObservations) {
             expect_replay_equals_model);
 }
 
+TEST(Replay, NeverGivesAnObjectAnotherOnesIdAmongDerivedPointers) {
+  Amount unidentified;
+  Amount survivors;
+  for_seeds(24, {.derived_pointers = true, .steps = 100}, [&](const FakeRun& run) {
+    Replay replay{Recording(run.path())};
+    std::map<ObjectId, Serial> serials;
+    for (std::size_t ordinal = 0; ordinal < run.models().size(); ++ordinal) {
+      replay.seek(State::at_ordinal(ordinal));
+      const Snapshot heap = replay.snapshot();
+      ASSERT_NO_FATAL_FAILURE(expect_equal(heap, run.models()[ordinal]));
+      for (const auto& [serial, object] : run.models()[ordinal].objects)
+        ASSERT_EQ(serials.emplace(heap.id(heap.find(object.address)), serial).first->second, serial);
+      if (replay.state().side == Side::before) continue;
+      unidentified += replay.totals().unidentified;
+      survivors += replay.totals().after;
+    }
+  });
+  EXPECT_GT(unidentified.objects, 0) << "no evidence competed";
+  EXPECT_LT(unidentified.objects * 100, survivors.objects);
+}
+
 TEST(Replay, GivesTheSameHeapFromAKeyframe) {
   for_seeds(6, {.max_bytes = 200 << 10, .gaps = true}, [](const FakeRun& run) {
     const Recording recording(run.path());
@@ -123,7 +144,7 @@ TEST(Replay, GivesTheSameHeapFromAKeyframe) {
 
 TEST(Replay, GivesTheSameIdsOnAnyNumberOfThreads) {
   const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 8);
-  for_seeds(4, {.gaps = true}, [](const FakeRun& run) {
+  for_seeds(4, {.gaps = true, .derived_pointers = true}, [](const FakeRun& run) {
     const auto last_ids = [&](int threads) {
       return tbb::task_arena(threads).execute([&] {
         Replay replay{Recording(run.path())};
