@@ -38,11 +38,13 @@ class Origins {
     return next == ranges_.begin() ? Origin{} : std::prev(next)->origin;
   }
 
- private:
   struct IdRange {
     ObjectId first;
     Origin origin;
   };
+  const std::vector<IdRange>& ranges() const { return ranges_; }
+
+ private:
   std::vector<IdRange> ranges_;
 };
 

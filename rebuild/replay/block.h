@@ -30,7 +30,7 @@ class Block {
   Position first;
   SpaceKind space;
   std::uint64_t first_number = 0;  ///< How many entries lie before it in its BlockList.
-  bool patched = false;            ///< The last step changed its slots.
+  bool patched = false;            ///< Its slots have changed since a reader last cleared this.
 
   /// An object's id is `first_id` plus its offset in words, unless `ids` has one for each entry.
   ObjectId first_id{};

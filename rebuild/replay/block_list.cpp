@@ -26,26 +26,59 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
   if (error) std::rethrow_exception(error);
 }
 
-BlockList::BlockList(Blocks blocks) : blocks_(std::move(blocks)) {
-  if (blocks_.empty()) return;
-  // Callers append new blocks to the kept ones.
+void BlockList::insert(Blocks blocks) {
+  if (blocks.empty()) return;
   const auto lower = [](const auto& left, const auto& right) { return left->first < right->first; };
-  const auto unsorted = std::is_sorted_until(blocks_.begin(), blocks_.end(), lower);
-  std::sort(unsorted, blocks_.end(), lower);
-  std::inplace_merge(blocks_.begin(), unsorted, blocks_.end(), lower);
+  std::sort(blocks.begin(), blocks.end(), lower);
+  const auto first = static_cast<std::ptrdiff_t>(index_from(blocks.front()->first));
+  const auto added =
+      blocks_.insert(blocks_.end(), std::move_iterator(blocks.begin()), std::move_iterator(blocks.end()));
+  std::inplace_merge(blocks_.begin() + first, added, blocks_.end(), lower);
+  reindex_from(first);
+}
 
-  for (const auto& block : blocks_) {
+BlockList::Blocks BlockList::remove(const RangeSet& ranges, const PositionScale& scale) {
+  Blocks removed;
+  std::size_t first = size();
+  for (const Range range : ranges) {
+    const Position begin = scale.position(range.begin);
+    const Position end = scale.position(range.end);
+    for (std::size_t index = index_from(begin); index < size() && blocks_[index]->first < end; ++index) {
+      require_format(blocks_[index]->first >= begin && ends_[index] <= end,
+                     "a collection drops part of a run");
+      first = std::min(first, index);
+      removed.push_back(std::move(blocks_[index]));
+    }
+  }
+  if (removed.empty()) return removed;
+  blocks_.erase(std::remove(blocks_.begin() + static_cast<std::ptrdiff_t>(first), blocks_.end(), nullptr),
+                blocks_.end());
+  reindex_from(first);
+  return removed;
+}
+
+void BlockList::reindex_from(std::size_t first) {
+  ends_.resize(first);
+  const Position unchanged_below = first == 0 ? 0 : ends_.back();
+  entries_ = first == 0 ? 0 : blocks_[first - 1]->first_number + blocks_[first - 1]->size();
+  for (const auto& block : std::span(blocks_).subspan(first)) {
     require_format(ends_.empty() || ends_.back() <= block->first, "two runs overlap");
     ends_.push_back(block->end());
     block->first_number = entries_;
     entries_ += block->size();
   }
-  const std::size_t granules = std::max<std::size_t>(4096, 8 * size());
-  while (ends_.back() >> shift_ > granules) ++shift_;
-  directory_.resize((ends_.back() >> shift_) + 2);
+  const Position last_end = ends_.empty() ? 0 : ends_.back();
   ends_.push_back(std::numeric_limits<Position>::max());
-  std::uint32_t index = 0;
-  for (std::uint64_t granule = 0; granule < directory_.size(); ++granule) {
+
+  // The granules only grow, unless all is new. Otherwise their size would swing with every collection.
+  const std::size_t granules = std::max<std::size_t>(4096, 8 * size());
+  const unsigned earlier_shift = shift_;
+  if (first == 0) shift_ = 0;
+  while (last_end >> shift_ > granules) ++shift_;
+  const std::uint64_t first_granule = shift_ == earlier_shift ? unchanged_below >> shift_ : 0;
+  std::uint32_t index = first_granule == 0 ? 0 : directory_[first_granule - 1];
+  directory_.resize((last_end >> shift_) + 2);
+  for (std::uint64_t granule = first_granule; granule < directory_.size(); ++granule) {
     while (ends_[index] <= granule << shift_) ++index;
     directory_[granule] = index;
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "rebuild/replay/block.h"
+#include "tracing/format/range_set.h"
 
 namespace heapreel {
 
@@ -35,8 +36,12 @@ class BlockList {
   using Blocks = std::vector<std::unique_ptr<Block>>;
 
   BlockList() = default;
+  explicit BlockList(Blocks blocks) { insert(std::move(blocks)); }
+  // These two leave the blocks below the lowest change untouched, and renumber the rest.
   /// Throws FormatError if two overlap.
-  explicit BlockList(Blocks blocks);
+  void insert(Blocks blocks);
+  /// Takes out the blocks in `ranges`. Throws FormatError if one lies partly outside them.
+  Blocks remove(const RangeSet& ranges, const PositionScale& scale);
   /// Leaves the list empty.
   Blocks take() { return std::exchange(*this, {}).blocks_; }
 
@@ -75,6 +80,8 @@ class BlockList {
   ObjectId id_at(Position position) const;
 
  private:
+  void reindex_from(std::size_t first);
+
   Blocks blocks_;
   std::vector<Position> ends_;            ///< With one more at the end, beyond every position.
   std::vector<std::uint32_t> directory_;  ///< `index_from` of each granule's first position.

@@ -55,7 +55,6 @@ void Rebuilder::step() {
   earlier_ = {};
   if (changes_) *changes_ = {};
   for (Block* block : added_) block->sources = {};
-  for (const auto& block : heap_) block->patched = false;
   earlier_spaces_ = std::exchange(checkpoint_, source_.checkpoint(next_)).spaces;
   TraceReader::blaming(stored.place, [&] {
     next_.side == Side::before ? enter_before(stored.header) : enter_after(stored.header);
@@ -66,16 +65,37 @@ void Rebuilder::step() {
 
 void Rebuilder::decode_all() const { source_.decode(added_, heap_); }
 
-void Rebuilder::add_runs(BlockList::Blocks blocks) {
+// A region can change its kind with its objects in place.
+void Rebuilder::update_spaces() {
+  auto earlier = earlier_spaces_.begin();
+  for (const Space& space : checkpoint_.spaces) {
+    while (earlier != earlier_spaces_.end() && earlier->bottom < space.bottom) ++earlier;
+    if (earlier != earlier_spaces_.end() && earlier->bottom == space.bottom && earlier->kind == space.kind &&
+        earlier->end == space.end)
+      continue;
+    for (std::size_t index = heap_.index_from(source_.scale().position(space.bottom));
+         index < heap_.size() && heap_[index].header.range.begin < space.top; ++index) {
+      if (heap_[index].header.range.begin >= space.bottom) heap_[index].space = space.kind;
+    }
+  }
+}
+
+Amount Rebuilder::added_objects() const {
+  Amount total;
+  for (const Block* block : added_) total += block->objects();
+  return total;
+}
+
+void Rebuilder::add_runs() {
   added_.clear();
-  for (const auto& block : blocks)
-    block->space = space_kind_at(checkpoint_.spaces, block->header.range.begin);
+  update_spaces();
+  BlockList::Blocks blocks;
   for (const RunHeader& run : checkpoint_.runs) {
     blocks.push_back(std::make_unique<Block>(run, next_, source_.scale().position(run.range.begin),
                                              space_kind_at(checkpoint_.spaces, run.range.begin)));
     added_.push_back(blocks.back().get());
   }
-  heap_ = BlockList(std::move(blocks));
+  heap_.insert(std::move(blocks));
   reserve_ids();
 }
 
@@ -106,7 +126,8 @@ void Rebuilder::give_ids(Block& block, Arrival arrival) {
 void Rebuilder::enter_before(const CollectionHeader& header) {
   const BlockList previous(header.keyframe_before ? heap_.take() : BlockList::Blocks());
   vacated_ = header.keyframe_before ? RangeSet({source_.recording().run().reserved}) : RangeSet();
-  add_runs(heap_.take());
+  add_runs();
+  const Amount kept = header.keyframe_before ? Amount{} : totals_.after;
   const bool continues = state_.has_value() && header.gap.empty();
   totals_ = {};
   for (Block* block : added_) {
@@ -121,8 +142,8 @@ void Rebuilder::enter_before(const CollectionHeader& header) {
   if (continues && changes_ && header.keyframe_before) note_restated_overwrites(previous);
   source_.apply_patches(next_, heap_, changes_.get());
   if (identity_) read_samples();
-  totals_.before = heap_.objects();
-  totals_.filler_bytes_before = filler_bytes();
+  totals_.before = kept + added_objects();
+  totals_.filler_bytes_before = filler_bytes(totals_.before);
 }
 
 void Rebuilder::carry_ids_by_address(const BlockList& previous) {
@@ -185,17 +206,11 @@ void Rebuilder::enter_after(const CollectionHeader& header) {
   std::ranges::copy_if(added_, std::back_inserter(lasting),
                        [&](const Block* block) { return !dropped.contains(block->header.range.begin); });
   source_.decode(lasting, heap_);
-  BlockList::Blocks kept;
-  BlockList::Blocks gone;
-  for (auto& block : heap_.take()) {
-    const Range range = block->header.range;
-    const std::vector<Range> overlap = dropped.within(range);
-    require_format(overlap.empty() || overlap.front() == range, "a collection drops part of a run");
-    (overlap.empty() ? kept : gone).push_back(std::move(block));
-  }
-  require_format(kept.empty() || !header.keyframe_after, "a keyframe keeps earlier runs");
+  BlockList::Blocks gone = heap_.remove(dropped, source_.scale());
+  require_format(heap_.size() == 0 || !header.keyframe_after, "a keyframe keeps earlier runs");
   earlier_ = BlockList(std::move(gone));
-  add_runs(std::move(kept));
+  const Amount kept = totals_.before - earlier_.objects();
+  add_runs();
   decode_all();
 
   const bool moves_complete = read_sources();
@@ -203,7 +218,8 @@ void Rebuilder::enter_after(const CollectionHeader& header) {
   // A failed evacuation is matched even without identity, to find the originals that it left behind.
   const bool matches = !moves_complete && (identity_ || !header.keyframe_after);
   if (matches) prepare_matching();
-  vacated_ = dropped | RangeSet(source_.apply_deaths(next_, heap_, changes_.get()));
+  const RangeSet thinned(source_.apply_deaths(next_, heap_, changes_.get()));
+  vacated_ = dropped | thinned;
   source_.apply_patches(next_, heap_, changes_.get());
 
   const ClassTable& classes = source_.classes();
@@ -236,9 +252,9 @@ void Rebuilder::enter_after(const CollectionHeader& header) {
   } else {
     for (Block* block : added_) give_ids(*block, Arrival::unidentified);
   }
-  totals_.after = heap_.objects();
+  totals_.after = thinned.empty() ? kept + added_objects() : heap_.objects();
   totals_.died = totals_.before + totals_.unidentified - totals_.after;
-  totals_.filler_bytes_after = filler_bytes();
+  totals_.filler_bytes_after = filler_bytes(totals_.after);
 }
 
 /// True if they account for every move.
@@ -293,12 +309,11 @@ void Rebuilder::carry_ids_by_source() {
   }
 }
 
-std::uint64_t Rebuilder::filler_bytes() const {
+std::uint64_t Rebuilder::filler_bytes(Amount objects) const {
   std::uint64_t used = 0;
   for (const Space& space : checkpoint_.spaces) used += space.used().bytes();
-  const std::uint64_t objects = heap_.objects().bytes;
-  require_format(objects <= used, "the objects do not fit in their spaces");
-  return used - objects;
+  require_format(objects.bytes <= used, "the objects do not fit in their spaces");
+  return used - objects.bytes;
 }
 
 }  // namespace heapreel

@@ -1,11 +1,12 @@
 // Applies a trace's checkpoints one after another, and keeps each object's identity through them. Replay and
-// verify are its two faces. After an exception it must be restarted.
+// verify are built on it. After an exception it must be restarted.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "rebuild/replay/event_source.h"
+#include "rebuild/replay/keyframe_ids.h"
 #include "rebuild/replay/replay.h"
 #include "rebuild/replay/sample_table.h"
 #include "tracing/format/range_set.h"
@@ -28,6 +29,14 @@ class Rebuilder {
   /// Before the first step: makes each step keep its `changes`, and the slots of the blocks that it drops.
   void keep_changes() { changes_ = std::make_unique<StepChanges>(); }
   const StepChanges& changes() const { return *changes_; }
+
+  bool keeps_changes() const { return changes_ != nullptr; }
+
+  /// At the end of a full collection, with identity.
+  KeyframeIds save_ids() const;
+  /// At the same state, after one step without identity: from the next step on, the rebuilder has identity.
+  /// False if the ids are not this state's.
+  bool restore_ids(const KeyframeIds& saved);
 
   void step();
   std::optional<State> state() const { return state_; }
@@ -58,7 +67,9 @@ class Rebuilder {
  private:
   void enter_before(const CollectionHeader& header);
   void enter_after(const CollectionHeader& header);
-  void add_runs(BlockList::Blocks blocks);
+  void add_runs();
+  void update_spaces();
+  Amount added_objects() const;
   void reserve_ids();
   void take_ids(Block& block);
   void give_ids(Block& block, Arrival arrival);
@@ -68,7 +79,7 @@ class Rebuilder {
   bool read_sources();
   void prepare_matching();
   void carry_ids_by_source();
-  std::uint64_t filler_bytes() const;
+  std::uint64_t filler_bytes(Amount objects) const;
 
   const EventSource& source_;
   bool identity_;

@@ -50,7 +50,8 @@ ReferenceCount ReferenceCheck::count(const Rebuilder& rebuilder) {
   for (const auto& block : heap) {
     const auto [entry, is_new] = summaries_.try_emplace(block->first);
     Summary& summary = entry->second;
-    if (is_new || block->patched || summary.count.dangling > 0 || (summary.targets & vacated).any()) {
+    const bool was_patched = std::exchange(block->patched, false);
+    if (is_new || was_patched || summary.count.dangling > 0 || (summary.targets & vacated).any()) {
       stale.emplace_back(block.get(), &summary);
     }
   }

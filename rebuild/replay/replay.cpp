@@ -31,6 +31,48 @@ class Replay::Engine {
     return current();
   }
 
+  /// The ends of the full collections that a replay from `next` to `target` goes on from, latest first.
+  std::vector<State> keyframes_between(State next, State target) const {
+    std::vector<State> found;
+    for (std::uint32_t index = raw(target.collection); index-- > raw(next.collection);) {
+      if (source.stored(GcIndex{index}).header.keyframe_after) found.push_back(after(GcIndex{index}));
+    }
+    return found;
+  }
+
+  /// Goes to the first of `keyframes` whose ids were kept, if there is one.
+  void resume(const std::vector<State>& keyframes) {
+    for (const State keyframe : keyframes) {
+      const std::optional<KeyframeIds> saved = options.keyframes->load(source.recording(), keyframe);
+      if (!saved) continue;
+      rebuilder.emplace(source, false, keyframe).step();
+      if (current().restore_ids(*saved)) return;
+      rebuilder.reset();
+    }
+  }
+
+  void seek(State target) {
+    const State start = options.identity ? State{} : Rebuilder::nearest_keyframe(source, target);
+    if (rebuilder && (rebuilder->state() < start || rebuilder->state() > target)) rebuilder.reset();
+    const auto next = [&] { return rebuilder ? current().state().value().ordinal() + 1 : start.ordinal(); };
+    std::vector<State> keyframes;
+    // A caller that steps from collection to collection needs each of them anyway.
+    const bool is_long = target.ordinal() + 1 > next() + 2;
+    if (options.keyframes && options.identity && is_long && !(rebuilder && rebuilder->keeps_changes())) {
+      keyframes = keyframes_between(State::at_ordinal(next()), target);
+      resume(keyframes);
+    }
+    const std::size_t steps = target.ordinal() + 1 - next();
+    if (!rebuilder) rebuilder.emplace(source, options.identity, start);
+    for (std::size_t done = 1; done <= steps; ++done) {
+      current().step();
+      if (!keyframes.empty() && current().state() == keyframes.front() &&
+          options.keyframes->wants(source.recording(), current().totals().after.objects))
+        options.keyframes->store(source.recording(), keyframes.front(), current().save_ids());
+      if (options.progress) options.progress(done, steps);
+    }
+  }
+
   ObjectRecord record(const Block& block, Entry entry) const {
     return {block.id(entry),    source.scale().address(block.position(entry)),
             block.type(entry),  block.length(entry, source.classes()),
@@ -96,19 +138,10 @@ void Replay::seek(State target) {
   if (raw(target.collection) >= recording().collections().size()) {
     throw UsageError(fmt::format("{} has no state {}", recording().path().string(), to_string(target)));
   }
-  const ReplayOptions& options = engine_->options;
-  std::optional<Rebuilder>& rebuilder = engine_->rebuilder;
-  const State start = options.identity ? State{} : Rebuilder::nearest_keyframe(engine_->source, target);
-  const bool goes_on = rebuilder && start <= state() && state() <= target;
-  const std::size_t steps = target.ordinal() + 1 - (goes_on ? state().ordinal() + 1 : start.ordinal());
   try {
-    if (!goes_on) rebuilder.emplace(engine_->source, options.identity, start);
-    for (std::size_t done = 1; done <= steps; ++done) {
-      engine_->current().step();
-      if (options.progress) options.progress(done, steps);
-    }
+    engine_->seek(target);
   } catch (...) {
-    rebuilder.reset();
+    engine_->rebuilder.reset();
     throw;
   }
 }

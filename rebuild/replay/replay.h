@@ -15,6 +15,7 @@
 
 namespace heapreel {
 
+class KeyframeCache;
 class Rebuilder;
 
 /// One object of the current state, without its references.
@@ -64,6 +65,8 @@ struct ReplayOptions {
   bool identity = true;
   /// Called after each step of a `seek`, with the steps done and the steps in all.
   std::function<void(std::size_t done, std::size_t total)> progress;
+  /// Lets a long `seek` with identity start at a full collection that an earlier replay passed.
+  std::shared_ptr<KeyframeCache> keyframes;
 };
 
 /// Every method throws InputError, naming the file and offset, on a damaged trace.
@@ -76,7 +79,8 @@ class Replay {
 
   const Recording& recording() const;
 
-  /// Goes to `target`; going back replays from the start. The other methods need a `seek` first.
+  /// Goes to `target`; going back replays from the start, or from one of `keyframes`. The other methods need
+  /// a `seek` first.
   void seek(State target);
   State state() const;
 

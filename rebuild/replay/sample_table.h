@@ -16,6 +16,8 @@ class SampleTable {
   /// Forgets objects that are gone, once there are enough of them to pay for the search. `heap` is decoded.
   void prune(const BlockList& heap);
 
+  const std::vector<SampleRecord>& all() const { return samples_; }
+
   /// Makes `find` quick. Call it after the last change.
   void index();
   /// Null for an object that was not sampled. Thread-safe.

@@ -7,6 +7,7 @@
 
 #include <thread>
 
+#include "rebuild/replay/keyframe_ids.h"
 #include "rebuild/replay/verify.h"
 #include "tests/support/fake_run.h"
 
@@ -154,6 +155,46 @@ TEST(Replay, GivesTheSameIdsOnAnyNumberOfThreads) {
     };
     EXPECT_EQ(last_ids(1), last_ids(8));
   });
+}
+
+class KeyframesInMemory : public KeyframeCache {
+ public:
+  std::optional<KeyframeIds> load(const Recording& /*recording*/, State keyframe) override {
+    return kept_.contains(keyframe) ? std::optional(kept_.at(keyframe)) : std::nullopt;
+  }
+  bool wants(const Recording& /*recording*/, std::uint64_t /*objects*/) const override { return true; }
+  void store(const Recording& /*recording*/, State keyframe, KeyframeIds ids) override {
+    kept_[keyframe] = std::move(ids);
+  }
+
+ private:
+  std::map<State, KeyframeIds> kept_;
+};
+
+TEST(Replay, GivesTheSameIdsFromAKeptKeyframeInFewerSteps) {
+  std::size_t plain_steps = 0;
+  std::size_t resumed_steps = 0;
+  for_seeds(3, {.max_bytes = 400 << 10, .gaps = true}, [&](const FakeRun& run) {
+    const Recording recording(run.path());
+    Replay plain(recording, {.progress = [&](std::size_t, std::size_t) { ++plain_steps; }});
+    Replay resumed(recording, {.progress = [&](std::size_t, std::size_t) { ++resumed_steps; },
+                               .keyframes = std::make_shared<KeyframesInMemory>()});
+    for (std::size_t ordinal = 2 * recording.collections().size(); ordinal-- > 0;) {
+      plain.seek(State::at_ordinal(ordinal));
+      resumed.seek(State::at_ordinal(ordinal));
+      const Snapshot expected = plain.snapshot();
+      const Snapshot heap = resumed.snapshot();
+      ASSERT_EQ(heap.data().ids, expected.data().ids);
+      for (ObjectIndex object = 0; object < heap.size(); ++object) {
+        ASSERT_EQ(heap.origin(object), expected.origin(object));
+        ASSERT_EQ(heap.space(object), expected.space(object));
+      }
+      if (plain.state().side == Side::after) {
+        ASSERT_EQ(resumed.totals().died, plain.totals().died);
+      }
+    }
+  });
+  EXPECT_LT(resumed_steps, plain_steps);
 }
 
 TEST(Replay, FollowsATraceThatIsStillBeingWritten) {
