@@ -27,7 +27,7 @@ class Folder {
     const HolderId holder = holders_.begun_by(edge);
     if (holder == HolderId::none && link != Link::chain && edge.strength == Strength::strong)
       return enter(edge);
-    // A static field needs no word about its class being loaded.
+    // A path that starts at a static field leaves out the step "loaded class".
     const bool from_class = path_.steps.empty() && first_ == last_ && path_.root == RootKind::class_data &&
                             holder != HolderId::none && holders_[holder].kind == Holder::Kind::static_field;
     if (!from_class) close();

@@ -100,7 +100,7 @@ std::uint64_t Block::decode_shapes(const Chunk& chunk, const ClassTable& classes
 
 void Block::index_rows(const std::vector<Entry>& dead_entries) {
   cells_.resize(rows_[size() - 1].offset / cell_words + 1);
-  // Storing every time, and starting afresh by a mask, spares a branch that could not be predicted.
+  // Whether a row starts a new cell is unpredictable, so a mask clears the bits instead of a branch.
   std::uint32_t bits = 0;
   std::uint32_t last_cell = 0;
   for (const Row& row : std::span(rows_.data(), size())) {
@@ -139,7 +139,7 @@ void Block::decode_slots(const Chunk* chunk, const PositionScale& scale) {
 // One loop over all the slots, since a loop for each object would end unpredictably.
 void Block::decode_stretch(SlotDecoder& decoder, Entry begin, Entry end, std::uint32_t end_slot) {
   const std::uint32_t begin_slot = first_slot(begin);
-  // Where an object's slots begin, its offset; elsewhere 0.
+  // By slot: the object's offset at its first slot, and 0 at the others.
   thread_local std::vector<std::uint32_t> scratch;
   scratch.assign(end_slot - begin_slot + 1, 0);
   std::uint32_t* const holders = scratch.data();

@@ -22,7 +22,7 @@ struct Place {
   explicit operator bool() const { return entry != no_entry; }
   Position position() const { return block->position(entry); }
   ClassId type() const { return block->type(entry); }
-  /// Dense over all entries of the list.
+  /// Its index among the entries of all the list's blocks.
   std::uint64_t number() const { return block->first_number + entry; }
   bool has_shape_of(Place other) const { return block->has_shape_of(entry, *other.block, other.entry); }
 };
@@ -76,7 +76,7 @@ class BlockList {
   /// misses overlap.
   static constexpr std::size_t batch = 128;
   void objects_at(std::span<const Position> positions, Place* places) const;
-  /// Null if no object starts there. In a block that is not decoded, the caller's word is taken for that.
+  /// Null if no object starts there. A block that is not decoded cannot tell, and assumes that one does.
   ObjectId id_at(Position position) const;
 
  private:

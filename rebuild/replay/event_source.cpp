@@ -95,7 +95,8 @@ void EventSource::decode(std::span<Block* const> blocks, const BlockList& list) 
 void EventSource::decode_new(std::span<Block* const> blocks, const BlockList& list) const {
   const State origin = blocks.front()->origin;
   const StoredCollection& collection = stored(origin.collection);
-  // A slot takes a byte or more, so a few bytes cannot claim a huge array.
+  // Each slot takes at least a byte of the trace. Checking that keeps a small damaged file from making us
+  // allocate a huge array.
   std::uint64_t completion_bytes = 0;
   for (const ChunkPlace& place : collection.all(ChunkKind::completions, origin.side))
     completion_bytes += place.header.message_bytes;

@@ -27,7 +27,8 @@ class EventSource {
 
   /// Without the slots. Returns how many of them are left to completions.
   std::uint64_t decode_shapes(Block& block) const;
-  /// Decodes those that are not yet, or none. They all come from one checkpoint, and lie in `list`.
+  /// Decodes the blocks that are not decoded yet; on an error, none of them. They all come from one
+  /// checkpoint, and lie in `list`.
   void decode(std::span<Block* const> blocks, const BlockList& list) const;
   /// Sets `block.sources`.
   void read_sources(Block& block) const;

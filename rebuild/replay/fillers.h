@@ -1,6 +1,5 @@
-// Tells padding from objects where a runtime makes both of the same classes, as JDK 17 does. Only what a
-// collection has just written can be told: an object that it kept has a source, or something that refers to
-// it.
+// Tells fillers from objects where the JVM uses the same classes for both, as JDK 17 does with `int[]`. This
+// works only in what a collection has just written: a real object there has a source or a referrer.
 #pragma once
 
 #include <span>

@@ -6,8 +6,8 @@
 
 namespace heapreel {
 
-/// For as long as it lives, a new young object is dead space unless a root or another object that is not
-/// leads to it.
+/// While this exists, a new young object counts as dead space unless it can be reached from a root or from an
+/// object that is not new and young.
 class WithoutNewGarbage {
  public:
   explicit WithoutNewGarbage(const Rebuilder& rebuilder);
