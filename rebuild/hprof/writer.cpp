@@ -57,7 +57,8 @@ class Writer {
       : heap_(snapshot), catalog_(snapshot.catalog()), out_(out) {}
 
   void write() {
-    Buffer header{std::string(magic) + "1.0.2" + '\0'};
+    Buffer header;
+    header.bytes.append(magic).append("1.0.2").push_back(0);
     out_ << header.u4(id_bytes).id(0).bytes;
     plan_classes();
     record(Record::stack_trace, Buffer().u4(empty_stack_trace).u4(0).u4(0));
