@@ -1,11 +1,11 @@
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
+#include "analysis/cli/live_leaks.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/query/leaks_query.h"
 #include "analysis/query/leaks_text.h"
 
 namespace heapreel {
-namespace {
 
 LeaksQuery leaks_query_from(const Arguments& arguments) {
   LeaksQuery query{descriptions_from(arguments)};
@@ -14,14 +14,25 @@ LeaksQuery leaks_query_from(const Arguments& arguments) {
   return query;
 }
 
+bool fails_check(const Arguments& arguments, Verdict verdict) {
+  if (!arguments.has("--check")) return false;
+  // The parser gives `true` for a flag without a value.
+  if (arguments.text("--check") == "true") return verdict == Verdict::leak;
+  arguments.choice("--check", {"strict"});
+  return verdict != Verdict::clean;
+}
+
+namespace {
+
 int run_leaks(Context& context) {
   const LeaksQuery query = leaks_query_from(context.arguments());
-  const int status = context.show(ask(context.input(), query));
+  const bool fails = fails_check(context.arguments(), verdict_on(context.input(), query)->verdict);
+  context.show(ask(context.input(), query));
   // Rows alone cannot tell clean from inconclusive.
   const Format format = context.rendering().format;
   if (format != Format::text && format != Format::json)
     context.console().say(headline(*verdict_on(context.input(), query), context.input().recording()));
-  return status;
+  return fails ? exit_check_failed : exit_done;
 }
 
 }  // namespace
@@ -29,7 +40,9 @@ int run_leaks(Context& context) {
 Command leaks_command() {
   return {.name = "leaks",
           .summary = "Whether the program leaks, and which field to fix",
-          .parameters = {flag("--check", "Exit with 1 if the verdict is a leak"),
+          .parameters = {{"--check", "strict",
+                          "Exit with 1 if the verdict is a leak; if strict, also if it is inconclusive",
+                          Arity::flag},
                          {"--horizon", "TIME",
                           "Only watch growth that takes longer to fill the heap; 30d by default"},
                          structures_parameter()},

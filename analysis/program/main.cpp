@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
+#include "analysis/cli/live_leaks.h"
 #include "analysis/cli/manual.h"
 #include "analysis/cli/parser.h"
 #include "analysis/shell/shell.h"
@@ -31,6 +33,8 @@ To begin:
 
 int run(std::vector<std::string> words, Console& console) {
   std::vector<Command> commands = all_commands();
+  Command& leaks = *std::ranges::find(commands, "leaks", &Command::name);
+  leaks = with_live_forms(leaks);
   commands.push_back(shell_command());
   if (words.empty()) {
     std::cerr << overview(commands);

@@ -101,6 +101,8 @@ Record summary_record(const LeakReport& report, const Recording& recording) {
   return {{"verdict", std::string(name_of(report.verdict))},
           {"doubt", unless_empty(report.doubt)},
           {"advice", unless_empty(report.advice)},
+          {"main_class", unless_empty(recording.run().main_class)},
+          {"pid", std::uint64_t{recording.run().process_id}},
           {"out_of_memory", out_of_memory},
           {"horizon_seconds", report.horizon_seconds},
           {"watch", watch},

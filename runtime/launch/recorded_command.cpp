@@ -90,8 +90,11 @@ Exit run_recorded(RecordedCommand command, const Notes& notes) {
     command.settings.detail.clear();
     command.settings.include.clear();
     watch.emplace(command, notes);
+  } else if (command.follows_children) {
+    // The environment that a script would get, since only that reaches a JVM's children.
+    with_agent.emplace(std::vector<std::string>{"sh"}, command.agent, command.settings);
   } else {
-    with_agent.emplace(command.words, command.agent, command.settings);
+    command.words = with_agent.emplace(command.words, command.agent, command.settings).words();
   }
 
   // The recording's time counts from the JVM's start. It should be over before the program tears down.
@@ -105,8 +108,7 @@ Exit run_recorded(RecordedCommand command, const Notes& notes) {
     notes("the time is up: asking the command to end");
     ask_to_end(child);
   };
-  const Exit exit = run_child(with_agent ? with_agent->words() : command.words,
-                              with_agent ? with_agent->environment() : own_environment(),
+  const Exit exit = run_child(command.words, with_agent ? with_agent->environment() : own_environment(),
                               watch || duration ? std::function(supervise) : nullptr);
   if (watch && !watch->has_seen_a_jvm()) notes("no JVM ran for long enough to be attached to");
   return is_out_of_time ? Exit{} : exit;

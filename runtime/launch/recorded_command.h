@@ -19,6 +19,8 @@ struct RecordedCommand {
   /// Attach to each JVM once it runs, rather than have it load the agent as it starts. That is also done
   /// where a JVM would refuse to start with the agent: see class_archive.h.
   bool attaches = false;
+  /// Also record the JVMs that a `java` command starts. Any other command's are recorded anyway.
+  bool follows_children = false;
 };
 
 /// As `run_child`. `notes` is called from another thread too, but from one at a time.
