@@ -20,8 +20,10 @@ std::string pauses_text(const RunCost& cost) {
 std::size_t report_trace(const std::filesystem::path& path, bool is_one_of_several, Console& console) {
   const Recording recording(path);
   const RunCost& cost = recording.cost();
-  const std::string jvm = fmt::format("process {} (JDK {}, {}): ", recording.run().process_id,
-                                      recording.run().runtime_major, recording.run().collector);
+  const std::string& main_class = recording.run().main_class;
+  const std::string jvm =
+      fmt::format("{}process {} (JDK {}, {}): ", main_class.empty() ? "" : main_class + ", ",
+                  recording.run().process_id, recording.run().runtime_major, recording.run().collector);
   console.say(fmt::format("{}recorded {} in {} to {} ({})", is_one_of_several ? jvm : "", pauses_text(cost),
                           readable(Nanoseconds{recording.duration_ns()}), path.string(),
                           readable(ByteCount{recording.file_bytes()})));
@@ -66,6 +68,11 @@ bool report_traces(const TracePlace& place, Console& console) {
     } catch (const std::exception& error) {
       console.warn(error.what());
     }
+  }
+  if (traces.size() > 1) {
+    // The longest trace is often a build tool's own.
+    console.say("next: heapreel leaks TRACE, for one of these; 'heapreel leaks -- COMMAND' judges every JVM");
+    return true;
   }
   const std::string name = shell_word((longest.string().starts_with('-') ? "./" : "") + longest.string());
   if (most_collections == 1) console.say(fmt::format("next: heapreel heap {}", name));

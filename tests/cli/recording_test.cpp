@@ -49,7 +49,7 @@ TEST_F(Recording, GivesEachJvmOfACommandItsOwnTrace) {
     EXPECT_TRUE(trace.filename() == "all.reel" || trace.filename() == "all." + info["pid"].dump() + ".reel")
         << trace;
     EXPECT_EQ(info["complete"], true);
-    const std::size_t start = result.err.find("process " + info["pid"].dump() + " (JDK ");
+    const std::size_t start = result.err.find("Echo, process " + info["pid"].dump() + " (JDK ");
     const std::string line = result.err.substr(start, result.err.find('\n', start) - start);
     EXPECT_TRUE(has(line, " to " + trace.filename().string()));
     pids.insert(info["pid"].get<int>());
