@@ -141,7 +141,8 @@ struct Audit {
   Wait wait;  ///< Over all collections.
 };
 
-/// Costs the classes of all allocations, and for each collection two snapshots without eden's garbage.
+/// Costs one replay from the start, the classes of all allocations, and what each collection changed. An
+/// observation has a CollectionAudit too, with only `allocated` and `floating`. No age or wait counts it.
 Audit audit_trace(Replay& replay, const Progress& progress = {});
 
 }  // namespace heapreel

@@ -34,9 +34,9 @@ std::uint64_t median(std::vector<std::uint64_t> values) {
   return values.empty() ? 0 : values[values.size() / 2];
 }
 
-class Examiner {
+class FaultFinder {
  public:
-  Examiner(const Audit& audit, const AuditEvidence& evidence, const Recording& recording)
+  FaultFinder(const Audit& audit, const AuditEvidence& evidence, const Recording& recording)
       : audit_(audit),
         evidence_(evidence),
         recording_(recording),
@@ -52,7 +52,8 @@ class Examiner {
   std::vector<AuditFinding> run() {
     unsafe_collection();
     bool has_nepotism = false;
-    for (const auto& [field, victims] : evidence_.kept_by_field) has_nepotism |= nepotism(field, victims);
+    for (const auto& [field, kept_objects] : evidence_.kept_by_field)
+      has_nepotism |= nepotism(field, kept_objects);
     premature_promotion(!has_nepotism);
     humongous_churn();
     explicit_gc();
@@ -88,16 +89,17 @@ class Examiner {
     if (examples.empty()) return;
     AuditFinding& finding =
         add(FindingKind::unsafe_collection, {}, {examples.front().collection, examples.back().collection}, 0);
-    finding.evidence =
-        fmt::format("The collector broke the rules at {}. First: {}.",
-                    counted(audit_.safety.violations, "reference"), describe(examples.front()));
+    Violation first = examples.front();
+    first.collection = static_cast<GcIndex>(recording_.number_of(first.collection));
+    finding.evidence = fmt::format("The collector broke the rules at {}. First: {}.",
+                                   counted(audit_.safety.violations, "reference"), describe(first));
     finding.advice =
         fmt::format("Run 'verify' to rule out a faulty trace, then compare the objects at {} and {}.",
-                    to_string(before(finding.first)), to_string(after(finding.first)));
+                    to_string(before(first.collection)), to_string(after(first.collection)));
   }
 
-  bool nepotism(const std::string& field, const Blame& victims) {
-    const std::uint64_t kept = victims.amount().bytes;
+  bool nepotism(const std::string& field, const Blame& kept_objects) {
+    const std::uint64_t kept = kept_objects.amount().bytes;
     if (kept < minor_.copied.bytes / nepotism_part_of_copied) return false;
     std::vector<GcIndex> collections;
     std::size_t streak = 0, longest_streak = 0;
@@ -116,10 +118,10 @@ class Examiner {
       promoted += holder->promoted.bytes;
       pause_ns += pause_for(collection, holder->kept.bytes);
     }
-    // `kept` counts an object at each collection, so a few strays that are copied fifteen times can look
-    // large.
+    // `kept` counts an object again at each collection, so a few objects that are copied fifteen times look
+    // large. The promoted bytes count each once.
     if (longest_streak < nepotism_streak || promoted < nepotism_promoted_bytes) return false;
-    AuditFinding& finding = add(FindingKind::nepotism, victims, collections, pause_ns);
+    AuditFinding& finding = add(FindingKind::nepotism, kept_objects, collections, pause_ns);
     finding.field = field;
     finding.dead_object = first.object;
     finding.dead_class = catalog_[first.type].name;
@@ -134,8 +136,8 @@ class Examiner {
     return true;
   }
 
-  /// What was dead when it was promoted belongs to nepotism, if that is reported.
-  void premature_promotion(bool with_the_dead) {
+  /// Objects that were already dead when they were promoted count here only if nepotism is not reported.
+  void premature_promotion(bool includes_dead) {
     Blame wasted;
     std::vector<GcIndex> collections;
     std::vector<std::uint64_t> survivors;
@@ -144,7 +146,7 @@ class Examiner {
       if (!is_minor(info(collection))) continue;
       const CollectionEvidence& evidence = evidence_.collections[raw(collection.index)];
       Blame own = evidence.promoted_in_vain;
-      if (with_the_dead) own.merge(evidence.promoted_dead);
+      if (includes_dead) own.merge(evidence.promoted_dead);
       if (own.amount().bytes == 0) continue;
       wasted.merge(own);
       collections.push_back(collection.index);
@@ -196,8 +198,8 @@ class Examiner {
       pause_ns += info(collection).pause_ns;
     }
     if (churned.amount().objects < humongous_objects) return;
-    if (churned.amount().bytes <= allocated_ / humongous_part && triggered <= infos_.size() / humongous_part)
-      return;
+    const std::size_t all = infos_.size() - std::ranges::count_if(infos_, &CollectionInfo::is_observation);
+    if (churned.amount().bytes <= allocated_ / humongous_part && triggered <= all / humongous_part) return;
     const std::uint64_t region = region_bytes(collections.front());
     std::uint64_t occupied = 0, common = 0, most = 0;
     for (const auto& [bytes, count] : evidence_.humongous_counts) {
@@ -275,7 +277,7 @@ class Examiner {
 
 std::vector<AuditFinding> draw_findings(const Audit& audit, const AuditEvidence& evidence,
                                         const Recording& recording) {
-  std::vector<AuditFinding> findings = Examiner(audit, evidence, recording).run();
+  std::vector<AuditFinding> findings = FaultFinder(audit, evidence, recording).run();
   std::ranges::move(find_windows(evidence, recording), std::back_inserter(findings));
   return findings;
 }

@@ -1,62 +1,83 @@
 #include "analysis/audit/outcome_counter.h"
 
-#include <tbb/enumerable_thread_specific.h>
-
 #include <algorithm>
+#include <mutex>
+#include <tuple>
+
+#include "analysis/stats/succession.h"
 
 namespace heapreel {
 
-OutcomeCounter::OutcomeCounter(Replay& replay)
-    : collection_(replay.state().collection), fresh_(replay.recording().catalog()->classes.size()) {
-  struct Part {
-    std::vector<Amount> classes;
-    std::vector<ObjectRecord> humongous;
-  };
-  tbb::enumerable_thread_specific<Part> parts(Part{std::vector<Amount>(fresh_.size())});
-  replay.visit_allocations([&](std::span<const ObjectRecord> objects) {
-    Part& part = parts.local();
-    for (const ObjectRecord& object : objects) {
-      part.classes[raw(object.type)] += {1, object.bytes};
-      if (object.space == SpaceKind::humongous) part.humongous.push_back(object);
-    }
-  });
-  for (const Part& part : parts) {
-    humongous_.insert(humongous_.end(), part.humongous.begin(), part.humongous.end());
-    for (std::size_t type = 0; type < fresh_.size(); ++type) {
-      fresh_[type].freed += part.classes[type];
-      allocated_ += part.classes[type];
+OutcomeCounter::OutcomeCounter(const Replay& replay, LifeTracker& lives, const Ages& ages)
+    : lives_(lives), ages_(ages), collection_(replay.state().collection) {
+  const Rebuilder& rebuilder = replay.rebuilder();
+  allocated_ = enter(lives.allocated(), 0);
+  if (!continues_earlier(replay.recording(), collection_)) enter(count_preexisting(rebuilder), unknown_age);
+  for (const Block* block : rebuilder.added()) {
+    if (block->header.restated || block->space != SpaceKind::humongous) continue;
+    Block shapes = *block;
+    if (!shapes.is_decoded()) rebuilder.source().decode_shapes(shapes);
+    for (Entry entry = 0; entry < shapes.size(); ++entry) {
+      if (shapes.is_object(entry))
+        humongous_.push_back(
+            {.id = shapes.id(entry), .type = shapes.type(entry), .bytes = shapes.bytes(entry)});
     }
   }
 }
 
-Outcomes& OutcomeCounter::of(ClassId type, Origin origin) {
-  if (origin.arrival != Arrival::allocated) return older_[{type, unknown_age}];
-  return origin.collection == collection_ ? fresh_[raw(type)]
-                                          : older_[{type, raw(collection_) - raw(origin.collection)}];
+Amount OutcomeCounter::enter(const Population& population, std::uint32_t age) {
+  Amount total;
+  for (std::uint32_t type = 0; type < population.classes.size(); ++type) {
+    const Amount amount = population.classes[type].amount;
+    if (amount.objects != 0) groups_[{age, ClassId{type}}].freed += amount;
+    total += amount;
+  }
+  return total;
 }
 
-void OutcomeCounter::add_survivor(const Lives& lives, ObjectIndex object, bool was_entered) {
-  const bool is_copied = lives.moved()[object],
-             is_promoted = lives.milestones()[object].promoted == collection_;
-  if (!was_entered && !is_copied && !is_promoted) return;
-  const Snapshot& heap = lives.heap();
-  Outcomes& outcomes = of(heap.class_id(object), heap.origin(object));
-  const Amount amount{1, heap.bytes(object)};
-  if (was_entered) outcomes.freed -= amount;
-  if (is_copied) outcomes.copied += amount;
-  if (is_promoted) outcomes.promoted += amount;
+void OutcomeCounter::add_survivors(Blame& copied) {
+  const CollectionView& view = lives_.reach().view();
+  std::vector<Block*> blocks;
+  for (const auto& block : view.heap()) {
+    if (view.is_new(*block) || view.is_touched(*block)) blocks.push_back(block.get());
+  }
+  std::mutex mutex;
+  for_each_in_parallel(blocks.size(), [&](std::size_t index) {
+    const Block& block = *blocks[index];
+    // The age is in the key's high half. `freed` is what to take back.
+    tsl::robin_map<std::uint64_t, Outcomes, IdHash> groups;
+    Blame sites;
+    view.for_each_survivor(*blocks[index], [&](const Survivor& survivor) {
+      const ObjectId id = block.id(survivor.object.entry);
+      const Origin origin = view.rebuilder().origins().of(id);
+      const bool was_entered = origin.collection == collection_ && survivor.earlier != null_position;
+      if (!was_entered && !survivor.has_moved() && !survivor.was_promoted()) return;
+      Outcomes& outcomes = groups[std::uint64_t{age_of(origin)} << 32 | raw(survivor.object.type())];
+      const Amount amount{1, block.bytes(survivor.object.entry)};
+      if (was_entered) outcomes.freed += amount;
+      if (survivor.was_promoted()) outcomes.promoted += amount;
+      if (!survivor.has_moved()) return;
+      outcomes.copied += amount;
+      sites.add_sample(lives_.sample(id), amount.bytes);
+    });
+    const std::lock_guard lock(mutex);
+    copied.merge(sites);
+    for (const auto& [key, outcomes] : groups) {
+      Outcomes& all = groups_[{key >> 32, static_cast<ClassId>(key)}];
+      all.freed -= outcomes.freed;
+      all += {.copied = outcomes.copied, .promoted = outcomes.promoted};
+    }
+  });
 }
 
 std::vector<OutcomeGroup> OutcomeCounter::groups() const {
   std::vector<OutcomeGroup> groups;
-  const auto add = [&](const Outcomes& outcomes, ClassId type, std::uint32_t age) {
+  for (const auto& [key, outcomes] : groups_) {
     if (outcomes.freed + outcomes.copied + outcomes.promoted != Amount{})
-      groups.push_back({outcomes, type, age});
-  };
-  for (std::uint32_t type = 0; type < fresh_.size(); ++type) add(fresh_[type], ClassId{type}, 0);
-  for (const auto& [key, outcomes] : older_) add(outcomes, key.first, key.second);
-  std::ranges::stable_sort(groups, std::greater(), [](const OutcomeGroup& group) {
-    return std::pair(group.copied.bytes, group.freed.bytes);
+      groups.push_back({outcomes, key.second, key.first});
+  }
+  std::ranges::sort(groups, {}, [](const OutcomeGroup& group) {
+    return std::tuple(~group.copied.bytes, ~group.freed.bytes, group.age != 0, group.type, group.age);
   });
   return groups;
 }

@@ -1,23 +1,23 @@
-// Checks one collection against the rules of the language. Linear in its survivors, unless it looks unsafe.
+// Checks each collection against the rules of the language. A collection may clear a referent that is not
+// strongly reachable, relink `Reference.discovered` and the pending list, and point a reference's `next` at
+// the reference itself. One that looks unsafe costs a search of the state before it.
 #pragma once
 
-#include <span>
+#include <optional>
 
 #include "analysis/audit/audit.h"
-#include "analysis/stats/lives.h"
+#include "analysis/audit/slot_comparison.h"
 
 namespace heapreel {
 
-/// The heap on both sides of a collection.
-struct Passage {
-  const Snapshot& before;
-  const Lives& after;
-  std::span<const ObjectIndex> earlier;  ///< For each object afterwards, where it was; or `no_object`.
-  std::span<const ObjectIndex> later;    ///< For each object before, where it is afterwards; or `no_object`.
-};
+class SafetyChecker {
+ public:
+  /// Call it after every collection and observation. Adds to `safety`.
+  void check(const ReachTracker& reach, Safety& safety);
 
-/// Adds to `safety`. A collection may clear a referent that is not strongly reachable, relink
-/// `Reference.discovered` and the pending list, and point a reference's `next` at the reference itself.
-void check_safety(const Passage& passage, GcIndex collection, Safety& safety);
+ private:
+  SlotComparer slots_;
+  std::optional<Replay> second_replay_;  ///< For the whole states that a suspicious collection calls for.
+};
 
 }  // namespace heapreel

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/audit/findings.h"
 #include "analysis/output/readable.h"
@@ -28,7 +29,8 @@ struct Rate {
   double per_ns() const { return ns == 0 ? 0 : static_cast<double>(sum) / static_cast<double>(ns); }
 };
 
-/// Collections from `first` up to, but not including, `end`, each with the interval before it.
+/// Collections from `first` up to, but not including, `end`, each with the interval before it. They are
+/// counted without the observations.
 struct Window {
   std::size_t first = 0;
   std::size_t end = 0;
@@ -74,15 +76,17 @@ class WindowFinder {
  public:
   WindowFinder(const AuditEvidence& evidence, const Recording& recording)
       : evidence_(evidence), catalog_(*recording.catalog()), infos_(recording.collections()) {
+    std::uint64_t running_ns = 0;
     for (std::uint32_t index = 0; index < infos_.size(); ++index) {
       const CollectionInfo& info = infos_[index];
+      running_ns += info.start_ns - std::min(info.start_ns, interval_start_ns(infos_, GcIndex{index}));
+      if (info.is_observation()) continue;
       if (info.requested_by_recorder && index + 1 == infos_.size()) break;
       // What recording itself took is left out.
       const std::uint64_t pause_ns = info.requested_by_recorder ? 0 : info.pause_ns;
-      const std::uint64_t running_ns =
-          info.start_ns - std::min(info.start_ns, interval_start_ns(infos_, GcIndex{index}));
       garbage_.add(evidence.collections[index].short_lived.amount().bytes, running_ns + pause_ns);
-      pauses_.add(pause_ns, running_ns + pause_ns);
+      pauses_.add(pause_ns, std::exchange(running_ns, 0) + pause_ns);
+      collections_.push_back(GcIndex{index});
     }
   }
 
@@ -94,19 +98,22 @@ class WindowFinder {
   }
 
  private:
+  /// When the interval before a collection of the series began.
+  Nanoseconds start_of(std::size_t index) const {
+    return Nanoseconds{index == 0 ? 0 : interval_start_ns(infos_, GcIndex{raw(collections_[index - 1]) + 1})};
+  }
+
   AuditFinding& add(FindingKind kind, Window window, Blame CollectionEvidence::*part) {
     Blame blame;
     for (std::size_t index = window.first; index < window.end; ++index)
-      blame.merge(evidence_.collections[index].*part);
-    AuditFinding& finding =
-        findings_.emplace_back(AuditFinding{.kind = kind,
-                                            .pause_ns = pauses_.over(window).sum,
-                                            .first = static_cast<GcIndex>(window.first),
-                                            .last = static_cast<GcIndex>(window.end - 1)});
+      blame.merge(evidence_.collections[raw(collections_[index])].*part);
+    AuditFinding& finding = findings_.emplace_back(AuditFinding{.kind = kind,
+                                                                .pause_ns = pauses_.over(window).sum,
+                                                                .first = collections_[window.first],
+                                                                .last = collections_[window.end - 1]});
     blame.fill(finding, catalog_);
     finding.evidence =
-        fmt::format("From {} to {}, ", readable(Nanoseconds{interval_start_ns(infos_, finding.first)}),
-                    readable(Nanoseconds{interval_start_ns(infos_, static_cast<GcIndex>(window.end))}));
+        fmt::format("From {} to {}, ", readable(start_of(window.first)), readable(start_of(window.end)));
     return finding;
   }
 
@@ -143,8 +150,8 @@ class WindowFinder {
     if (share.per_ns() < overhead_share) return;
     std::uint64_t full_ns = 0;
     for (std::size_t index = window.first; index < window.end; ++index) {
-      if (infos_[index].kind == GcKind::full && !infos_[index].requested_by_recorder)
-        full_ns += infos_[index].pause_ns;
+      const CollectionInfo& info = infos_[raw(collections_[index])];
+      if (info.kind == GcKind::full && !info.requested_by_recorder) full_ns += info.pause_ns;
     }
     AuditFinding& finding = add(FindingKind::gc_overhead, window, &CollectionEvidence::copied);
     finding.evidence += fmt::format(
@@ -164,6 +171,7 @@ class WindowFinder {
   const AuditEvidence& evidence_;
   const Catalog& catalog_;
   const std::vector<CollectionInfo>& infos_;
+  std::vector<GcIndex> collections_;  ///< Those of the series.
   Series garbage_;
   Series pauses_;
   std::vector<AuditFinding> findings_;

@@ -1,1 +1,1 @@
-heapreel_folder(heapreel_classify heapreel_replay)
+heapreel_folder(heapreel_classify heapreel_lifetime)

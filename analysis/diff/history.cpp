@@ -7,6 +7,8 @@
 
 #include "analysis/classify/census.h"
 #include "analysis/graph/reachability.h"
+#include "rebuild/lifetime/observer.h"
+#include "rebuild/lifetime/reach_tracker.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -16,6 +18,7 @@ namespace {
 struct Sighting {
   State state;
   ObjectRecord object;
+  bool is_live = false;  ///< Known only after a collection.
 
   LifeEvent as(LifeEventKind kind) const { return {kind, state, object.address, object.space}; }
 };
@@ -38,25 +41,65 @@ void note_move(const Sighting& previous, const Sighting& next, History& history)
   }
 }
 
-/// Every state that has the object. Leaves `replay` at the first state that no longer has it, or at the last.
+/// Notes every state that has the object. It is done at the first state that no longer has it.
+class Follower final : public Observer {
+ public:
+  Follower(ObjectId id, History& history, std::vector<Sighting>& sightings)
+      : id_(id), history_(history), sightings_(sightings) {}
+
+  bool is_done() const override { return is_done_; }
+
+  void observe(Replay& replay) override {
+    const Rebuilder& rebuilder = replay.rebuilder();
+    if (id_ >= rebuilder.next_id()) return;
+    const std::optional<ObjectRecord> object = sightings_.empty() ? replay.find(id_) : find_again(rebuilder);
+    is_done_ = !object;
+    if (is_done_) return;
+    Sighting sighting{replay.state(), *object};
+    reach_.observe(rebuilder);
+    if (sighting.state.side == Side::after)
+      sighting.is_live = is_live(reach_.hold(place_of(rebuilder, object->address)));
+    if (sightings_.empty()) {
+      note_arrival(replay, sighting, history_);
+    } else {
+      note_move(sightings_.back(), sighting, history_);
+    }
+    sightings_.push_back(sighting);
+  }
+
+ private:
+  static Place place_of(const Rebuilder& rebuilder, Address address) {
+    return rebuilder.heap().object_at(rebuilder.source().scale().position(address));
+  }
+
+  /// It is where it was, or in a block that the last step wrote.
+  std::optional<ObjectRecord> find_again(const Rebuilder& rebuilder) const {
+    ObjectRecord object = sightings_.back().object;
+    const auto at = [&](Place place) {
+      object.address = rebuilder.source().scale().address(place.position());
+      object.space = place.block->space;
+      return object;
+    };
+    if (const Place same = place_of(rebuilder, object.address); same && same.block->id(same.entry) == id_)
+      return at(same);
+    for (Block* block : rebuilder.added()) {
+      const auto entry = static_cast<Entry>(std::ranges::find(block->ids, id_) - block->ids.begin());
+      if (entry < block->ids.size() && block->is_object(entry)) return at({block, entry});
+    }
+    return std::nullopt;
+  }
+
+  ObjectId id_;
+  History& history_;
+  std::vector<Sighting>& sightings_;
+  ReachTracker reach_;
+  bool is_done_ = false;
+};
+
 std::vector<Sighting> follow(Replay& replay, ObjectId id, History& history, const Progress& progress) {
   std::vector<Sighting> sightings;
-  const std::size_t states = replay.recording().collections().size() * 2;
-  for (std::size_t ordinal = 0; ordinal < states; ++ordinal) {
-    const State state = State::at_ordinal(ordinal);
-    replay.seek(state);
-    if (progress) progress(ordinal + 1, states);
-    const std::optional<ObjectRecord> object = replay.find(id);
-    if (!object && !sightings.empty()) break;
-    if (!object) continue;
-    const Sighting sighting{state, *object};
-    if (sightings.empty()) {
-      note_arrival(replay, sighting, history);
-    } else {
-      note_move(sightings.back(), sighting, history);
-    }
-    sightings.push_back(sighting);
-  }
+  Follower follower(id, history, sightings);
+  observe_trace(replay, std::array<Observer*, 1>{&follower}, progress);
   return sightings;
 }
 
@@ -73,18 +116,24 @@ bool may_have_new_id(Replay& replay, const ObjectRecord& object) {
   return unidentified_among(heap, is_alike).objects != 0;
 }
 
-/// The address is enough to find the object, so `replay` needs no identity.
+/// A search of the whole state. The address is enough to find the object, so `replay` needs no identity.
 Reach reach_at(Replay& replay, const Sighting& sighting) {
   replay.seek(sighting.state);
   const Snapshot heap = replay.snapshot();
   return reachability(HeapGraph(heap)).at(heap.find(sighting.object.address));
 }
 
-/// The last sighting must be unreachable.
+/// The last sighting must be unreachable. Finds the first of the collections that the object outlasted dead,
+/// one after another, up to that sighting; and then asks whether it was dead already just before that one.
 void note_unreachable(Replay& replay, const std::vector<Sighting>& sightings, History& history) {
-  const Sighting& first =
-      *std::partition_point(sightings.begin(), sightings.end() - 1,
-                            [&](const Sighting& sighting) { return is_live(reach_at(replay, sighting)); });
+  std::size_t index = sightings.size() - 1;
+  for (std::size_t earlier = index; earlier-- > 0 && !sightings[earlier].is_live;) {
+    if (sightings[earlier].state.side == Side::after) index = earlier;
+  }
+  if (index > 0 && sightings[index].state.side == Side::after &&
+      !is_live(reach_at(replay, sightings[index - 1])))
+    --index;
+  const Sighting& first = sightings[index];
   const auto later = std::ranges::upper_bound(history.events, first.state, {}, &LifeEvent::state);
   history.events.insert(later, first.as(LifeEventKind::unreachable));
 }
@@ -105,10 +154,9 @@ History history_of(Replay& replay, ObjectId id, const Progress& progress) {
   }
   const Sighting& last = sightings.back();
   Replay by_address(replay.recording(), {.identity = false});
-  const Reach reach = reach_at(by_address, last);
-  if (!is_live(reach)) note_unreachable(by_address, sightings, history);
-
   history.exists_at_end = last.state == replay.state();
+  const Reach reach = reach_at(history.exists_at_end ? replay : by_address, last);
+  if (!is_live(reach)) note_unreachable(by_address, sightings, history);
   history.only_possibly_reachable = history.exists_at_end && reach == Reach::possible;
   if (!history.exists_at_end) {
     const bool is_lost =

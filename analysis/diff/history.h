@@ -41,9 +41,9 @@ struct History {
   bool only_possibly_reachable = false;
 };
 
-/// Costs one replay, and snapshots in the logarithm of the object's lifetime: the moment at which it became
-/// unreachable is found by bisection, which takes that to happen once. Throws UsageError if no object has
-/// `id`.
+/// Costs one replay from the start, and at most two snapshots. If a weak reference or a finalizer brought the
+/// object back to life at some collection, `unreachable` is when it died for good. Throws UsageError if no
+/// object has `id`.
 History history_of(Replay& replay, ObjectId id, const Progress& progress = {});
 
 }  // namespace heapreel

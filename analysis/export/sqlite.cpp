@@ -2,7 +2,7 @@
 
 #include "analysis/classify/classifier.h"
 #include "analysis/export/database.h"
-#include "analysis/stats/lives.h"
+#include "analysis/stats/life_tracker.h"
 #include "analysis/stats/succession.h"
 
 namespace heapreel {
@@ -35,7 +35,7 @@ constexpr std::size_t rows_at_once = 128;
 
 SqlValue number(std::uint64_t value) { return value; }
 SqlValue truth(bool value) { return number(value ? 1 : 0); }
-/// NULL for `none` and for `never`.
+/// NULL for `none`.
 template <typename Id>
 SqlValue key(Id id) {
   return raw(id) == std::numeric_limits<std::uint32_t>::max() ? SqlValue() : number(raw(id));
@@ -106,63 +106,71 @@ class Tables {
 };
 
 /// Each object goes in as one that dies in its first collection. The few that do not are replaced later.
-class TraceTables {
+class TraceTables final : public Observer {
  public:
-  TraceTables(Replay& replay, const std::filesystem::path& path)
-      : replay_(replay),
-        tables_(path, *replay.recording().catalog()),
-        lives_(replay, [this](const Life& life) { write(life); }) {}
+  TraceTables(Replay& replay, State state, ObjectChoice choice, const std::filesystem::path& path)
+      : replay_(replay), state_(state), choice_(choice), tables_(path, *replay.recording().catalog()) {}
 
-  void write_all(State state, ObjectChoice choice, const Progress& progress) {
+  void write_all(const Progress& progress) {
     const Recording& recording = replay_.recording();
+    const std::string state_name =
+        to_string(State{static_cast<GcIndex>(recording.number_of(state_.collection)), state_.side});
     Database::Insert(tables_.database(), "INTO run", 6)(
-        {recording.run().runtime, recording.run().collector, to_string(state), name_of(recording.run().sites),
+        {recording.run().runtime, recording.run().collector, state_name, name_of(recording.run().sites),
          truth(recording.complete()), number(recording.gaps().size())});
-    for (std::uint32_t index = 0; index < recording.collections().size(); ++index) {
-      const GcIndex collection{index};
-      replay_.seek(before(collection));
-      const bool is_chosen = state == before(collection);
-      const bool wants_all = choice == ObjectChoice::all || is_chosen;
-      if (is_chosen || (wants_all && !continues_earlier(recording, collection))) {
-        const Snapshot heap = replay_.snapshot();
-        if (is_chosen) tables_.write_state(heap);
-        if (!continues_earlier(recording, collection)) write_unborn(heap, collection);
-      }
-      if (wants_all) write_allocations(collection);
-      write_samples(collection, !wants_all);
-      lives_.step(collection);
-      if (state == after(collection)) tables_.write_state(lives_.heap());
-      write_collection(collection);
-      if (progress) progress(index + 1, recording.collections().size());
-    }
-    lives_.finish();
+    LifeTracker lives;
+    lives.on_end([this](const Life& life) { write(life); });
+    observe_trace(replay_, std::array<Observer*, 2>{&lives, this}, by_collection(progress));
     tables_.finish();
   }
 
+  void observe(Replay& replay) override {
+    const auto [collection, side] = replay.state();
+    const bool is_chosen = replay.state() == state_;
+    if (side == Side::after) {
+      if (is_chosen) tables_.write_state(replay.snapshot());
+      return write_collection(collection);
+    }
+    const bool wants_all = choice_ == ObjectChoice::all || is_chosen;
+    const bool continues = continues_earlier(replay.recording(), collection);
+    if (is_chosen || (wants_all && !continues)) {
+      const Snapshot heap = replay.snapshot();
+      if (is_chosen) tables_.write_state(heap);
+      if (!continues) write_preexisting(heap, collection);
+    }
+    if (wants_all) write_allocations(collection);
+    write_samples(collection, !wants_all);
+  }
+
  private:
+  SqlValue number_of(GcIndex collection) const {
+    return collection == never ? SqlValue() : SqlValue(replay_.recording().number_of(collection));
+  }
+
   void write(const Life& life) {
     const ObjectRecord& object = life.object;
     const bool is_born = life.origin.arrival == Arrival::allocated;
     objects_({raw(object.id), key(object.type), object.bytes, number(object.length),
-              is_born ? key(life.origin.collection) : SqlValue(), key(life.promoted), key(life.death()),
-              key(life.reclaimed), truth(life.origin.arrival != Arrival::unidentified)});
+              is_born ? number_of(life.origin.collection) : SqlValue(), number_of(life.promoted),
+              number_of(life.death()), number_of(life.reclaimed),
+              truth(life.origin.arrival != Arrival::unidentified)});
   }
 
-  void write_brief(const ObjectRecord& object, Origin origin) {
+  void write_short_lived(const ObjectRecord& object, Origin origin) {
     write(Life{.object = object, .origin = origin, .reclaimed = origin.collection});
   }
 
-  void write_unborn(const Snapshot& heap, GcIndex collection) {
+  void write_preexisting(const Snapshot& heap, GcIndex collection) {
     for (ObjectIndex object = 0; object < heap.size(); ++object) {
       const Arrival arrival = heap.origin(object).arrival;
       if (arrival == Arrival::allocated) continue;
-      write_brief({heap.id(object), {}, heap.class_id(object), heap.length(object), heap.bytes(object)},
-                  {collection, arrival});
+      write_short_lived({heap.id(object), {}, heap.class_id(object), heap.length(object), heap.bytes(object)},
+                        {collection, arrival});
     }
   }
 
   void write_allocations(GcIndex collection) {
-    const SqlValue gc = key(collection);
+    const SqlValue gc = number_of(collection);
     std::vector<SqlValue> values;
     const auto write_batch = [&](std::span<const ObjectRecord> objects) {
       for (; objects.size() >= rows_at_once; objects = objects.subspan(rows_at_once)) {
@@ -172,7 +180,7 @@ class TraceTables {
                         {raw(object.id), key(object.type), object.bytes, number(object.length), gc, gc, gc});
         many_objects_.run(values);
       }
-      for (const ObjectRecord& object : objects) write_brief(object, {collection, Arrival::allocated});
+      for (const ObjectRecord& object : objects) write_short_lived(object, {collection, Arrival::allocated});
     };
     replay_.visit_allocations(write_batch, true);
   }
@@ -181,21 +189,23 @@ class TraceTables {
     for (const SampleRecord& sample : replay_.samples()) {
       samples_({raw(sample.id), key(sample.site), key(sample.thread), sample.weight});
       if (with_objects)
-        write_brief({sample.id, {}, sample.type, sample.length, sample.bytes},
-                    {collection, Arrival::allocated});
+        write_short_lived({sample.id, {}, sample.type, sample.length, sample.bytes},
+                          {collection, Arrival::allocated});
     }
   }
 
   void write_collection(GcIndex collection) {
     const CollectionInfo& info = replay_.recording().collections()[raw(collection)];
     const CollectionTotals& totals = replay_.totals();
-    collections_({key(collection), name_of(info.kind), info.cause, info.start_ns, info.pause_ns,
+    collections_({number_of(collection), name_of(info.kind), info.cause, info.start_ns, info.pause_ns,
                   info.recorder_ns, truth(info.requested_by_recorder), totals.allocated.bytes,
                   totals.moved.bytes, totals.promoted.bytes, totals.died.bytes, totals.unidentified.bytes,
                   totals.before.bytes, totals.after.bytes});
   }
 
   Replay& replay_;
+  State state_;
+  ObjectChoice choice_;
   Tables tables_;
   Database::Insert collections_{tables_.database(), "INTO collections", 14};
   Database::Insert samples_{tables_.database(), "OR REPLACE INTO samples", 4};
@@ -203,14 +213,13 @@ class TraceTables {
   Database::Insert many_objects_{tables_.database(),
                                  "OR FAIL INTO objects (id, class, bytes, length, born, died, reclaimed)", 7,
                                  rows_at_once};
-  Lives lives_;
 };
 
 }  // namespace
 
 void write_sqlite(Replay& replay, State state, ObjectChoice choice, const std::filesystem::path& path,
                   const Progress& progress) {
-  TraceTables(replay, path).write_all(state, choice, progress);
+  TraceTables(replay, state, choice, path).write_all(progress);
 }
 
 void write_sqlite(const Snapshot& heap, const std::filesystem::path& path) {

@@ -1,21 +1,10 @@
 #include "analysis/graph/heap_graph.h"
 
 #include <algorithm>
-#include <array>
-#include <string_view>
+
+#include "rebuild/heap/loaders.h"
 
 namespace heapreel {
-namespace {
-
-bool is_permanent_loader(const ClassInfo& type) {
-  static constexpr std::array<std::string_view, 4> names{
-      "jdk.internal.loader.ClassLoaders$AppClassLoader",
-      "jdk.internal.loader.ClassLoaders$PlatformClassLoader", "sun.misc.Launcher$AppClassLoader",
-      "sun.misc.Launcher$ExtClassLoader"};
-  return std::ranges::find(names, type.name) != names.end();
-}
-
-}  // namespace
 
 HeapGraph::HeapGraph(const Snapshot& snapshot)
     : snapshot_(&snapshot), classes_(snapshot.catalog().classes.size()) {

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "analysis/output/readable.h"
-#include "analysis/simulate/patrons.h"
-#include "analysis/stats/lives.h"
+#include "analysis/simulate/dead_holders.h"
 #include "analysis/stats/succession.h"
 #include "tracing/format/errors.h"
 
@@ -79,12 +79,12 @@ void measure_eden(const Recording& recording, Demand& demand) {
     const Room eden = eden_at(recording, before(GcIndex{index}));
     Interval& interval = demand.intervals[index];
     interval.eden_bytes = eden.used - std::min(eden.used, left_over);
-    interval.is_recorders = info.requested_by_recorder;
+    interval.is_recorders = info.requested_by_recorder || info.at_exit;
     interval.forces_full = info.kind == GcKind::full && !info.requested_by_recorder && !is_for_room(info);
-    left_over = info.kind == GcKind::other ? eden.used : 0;
+    left_over = collects(info.kind) ? 0 : eden.used;
     fills.push_back(interval.eden_bytes);
     total += interval.eden_bytes;
-    if (info.kind == GcKind::other || !is_for_room(info)) continue;
+    if (!collects(info.kind) || !is_for_room(info)) continue;
     capacities.push_back(eden.capacity);
     if (eden.spaces == 1) slack += eden.capacity - eden.used;
   }
@@ -99,6 +99,29 @@ void measure_eden(const Recording& recording, Demand& demand) {
   demand.eden_slack_bytes = capacities.empty() ? 0 : slack / capacities.size();
 }
 
+/// Sums up what the recorded collections really did.
+class RecordedWork final : public Observer {
+ public:
+  explicit RecordedWork(Demand& demand) : demand_(demand) {}
+
+  void observe(Replay& replay) override {
+    if (replay.state().side == Side::before) return;
+    const CollectionInfo& info = replay.recording().collections()[raw(replay.state().collection)];
+    demand_.unidentified += replay.totals().unidentified;
+    if (info.requested_by_recorder || !collects(info.kind)) return;
+    ++demand_.collections;
+    if (info.kind == GcKind::full) {
+      ++demand_.full_collections;
+    } else {
+      demand_.copied_bytes += replay.totals().moved.bytes;
+      demand_.promoted_bytes += replay.totals().promoted.bytes;
+    }
+  }
+
+ private:
+  Demand& demand_;
+};
+
 }  // namespace
 
 Demand read_demand(Replay& replay, const Progress& progress) {
@@ -108,31 +131,18 @@ Demand read_demand(Replay& replay, const Progress& progress) {
                 .heap_bytes = recording.run().reserved.bytes(),
                 .survivor_ratio = survivor_ratio_of(recording.run())};
   measure_eden(recording, demand);
-  Patrons patrons;
-  Lives lives(replay, [&](const Life& life) {
-    const Death end{end_of_copying(life, recording.collections()), patrons.take(life.object.id)};
+  LifeTracker lives;
+  DeadHolderFinder holders(lives);
+  lives.on_end([&](const Life& life) {
+    const Death end{end_of_copying(life, recording.collections()), holders.take(life.object.id)};
     if (end.at == life.origin.collection || life.object.space == SpaceKind::archive) return;
     Interval& interval = demand.intervals[raw(life.origin.collection)];
     const bool was_young = life.promoted != never || is_young(life.object.space);
     const bool is_known = life.origin.arrival != Arrival::unidentified;
     (was_young && is_known ? interval.young : interval.old)[end] += life.object.bytes;
   });
-  for (std::uint32_t index = 0; index < demand.intervals.size(); ++index) {
-    lives.step(GcIndex{index});
-    patrons.step(lives, GcIndex{index});
-    if (progress) progress(index + 1, demand.intervals.size());
-    const CollectionInfo& info = recording.collections()[index];
-    demand.unidentified += replay.totals().unidentified;
-    if (info.requested_by_recorder || info.kind == GcKind::other) continue;
-    ++demand.collections;
-    if (info.kind == GcKind::full) {
-      ++demand.full_collections;
-    } else {
-      demand.copied_bytes += replay.totals().moved.bytes;
-      demand.promoted_bytes += replay.totals().promoted.bytes;
-    }
-  }
-  lives.finish();
+  RecordedWork work(demand);
+  observe_trace(replay, std::array<Observer*, 3>{&lives, &holders, &work}, by_collection(progress));
   return demand;
 }
 

@@ -23,13 +23,14 @@ struct Lifespan {
 
 struct Death {
   GcIndex at{};  ///< The first recorded collection at which they are neither live nor copied as if they were.
-  /// Of a dead object that leads to them, or empty. While that is in the old space, they are copied on.
-  Lifespan patron;
+  /// The lifespan of a dead object that leads to them, or empty. Young collections go on copying them while
+  /// that object lies in the old space.
+  Lifespan dead_holder;
 
   friend auto operator<=>(const Death&, const Death&) = default;
 };
 
-/// Objects' bytes.
+/// The bytes of the objects that die in each way.
 using Deaths = std::map<Death, std::uint64_t>;
 
 /// The stretch that ends with one recorded collection.
@@ -58,7 +59,8 @@ struct Demand {
   std::uint64_t promoted_bytes = 0;
 };
 
-/// Costs a snapshot after each collection. Throws InputError if the trace has a gap, or too few collections.
+/// Costs one replay from the start, and the garbage that each collection leaves. Throws InputError if the
+/// trace has a gap, or too few collections.
 Demand read_demand(Replay& replay, const Progress& progress = {});
 
 }  // namespace heapreel

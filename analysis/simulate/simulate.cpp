@@ -65,7 +65,7 @@ class Simulation {
       for (const auto& [death, bytes] : interval.old) promote(death, bytes);
       filled += interval.eden_bytes;
       const bool is_last = index + 1 == intervals.size();
-      // The recorder's last collection is no place for one of ours: the program has let go of everything.
+      // Do not simulate a collection at the recorder's last one, where the program has let go of everything.
       const std::int64_t next = is_last ? 0 : intervals[index + 1].eden_bytes;
       const bool next_is_end = index + 2 == intervals.size() && intervals.back().is_recorders;
       const std::uint64_t capacity = eden_bytes(young_bytes_, demand_);
@@ -90,15 +90,15 @@ class Simulation {
   }
 
   /// Whether it was promoted while it lived, and no full collection has freed it since.
-  bool is_in_old_space(Lifespan patron) const {
-    return raw(patron.birth) < first_promoted_.size() && first_promoted_[raw(patron.birth)] < patron.death &&
-           patron.death > last_full_;
+  bool is_in_old_space(Lifespan holder) const {
+    return raw(holder.birth) < first_promoted_.size() && first_promoted_[raw(holder.birth)] < holder.death &&
+           holder.death > last_full_;
   }
 
   /// Drops what a collection at `now` frees, and returns the bytes of the rest.
   std::uint64_t collect(Deaths& objects, GcIndex now) const {
     std::erase_if(objects, [&](const auto& entry) {
-      return entry.first.at <= now && !is_in_old_space(entry.first.patron);
+      return entry.first.at <= now && !is_in_old_space(entry.first.dead_holder);
     });
     std::uint64_t kept = 0;
     for (const auto& [death, bytes] : objects) kept += bytes;
@@ -165,7 +165,7 @@ class Simulation {
   Deaths old_;
   std::uint64_t old_bytes_ = 0;  ///< Garbage included.
   std::vector<GcIndex> collected_at_;
-  std::vector<GcIndex> first_promoted_;  ///< When, by the recorded collection that a birth came before.
+  std::vector<GcIndex> first_promoted_;  ///< By birth: when the first such object was promoted.
   GcIndex last_full_{};
   Prediction result_;
 };

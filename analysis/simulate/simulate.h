@@ -1,6 +1,6 @@
 // Runs a recorded demand through a model of a collector with an eden, two survivor spaces and an old space.
-// A simulated collection finds live what the nearest recorded one did, and also copies what hangs on a dead
-// object in its own old space. That space has its full size from the start.
+// A simulated collection finds live what the nearest recorded one did, and also copies what a dead object
+// in its own old space leads to. That space has its full size from the start.
 #pragma once
 
 #include <cstdint>

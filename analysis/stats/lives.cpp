@@ -1,6 +1,7 @@
 #include "analysis/stats/lives.h"
 
 #include "analysis/stats/succession.h"
+#include "rebuild/replay/rebuilder.h"
 
 namespace heapreel {
 
@@ -13,9 +14,11 @@ Lives::Stage::Stage(Snapshot snapshot)
 
 void Lives::step(GcIndex collection) {
   if (!continues_earlier(replay_.recording(), collection)) finish();
+  replay_.seek(before(collection));
+  const ObjectId first_unidentified = replay_.rebuilder().next_id();
   replay_.seek(after(collection));
   const std::unique_ptr<Stage> earlier = std::exchange(now_, std::make_unique<Stage>(replay_.snapshot()));
-  read_moves(collection);
+  read_moves(collection, first_unidentified);
   if (earlier) carry_over(*earlier, collection);
   for (ObjectIndex object = 0; object < heap().size(); ++object) {
     Milestones& reached = now_->milestones[object];
@@ -30,18 +33,16 @@ void Lives::finish() {
   now_.reset();
 }
 
-void Lives::read_moves(GcIndex collection) {
+void Lives::read_moves(GcIndex collection, ObjectId first_unidentified) {
   moves_ = replay_.moves();
   spaces_before_ = space_kinds(heap(), spaces_at(replay_.recording(), before(collection)));
   moved_.assign(heap().size(), false);
   auto move = moves_.begin();
-  const bool has_unidentified = replay_.totals().unidentified.objects != 0;
-  const Origin lost_here{collection, Arrival::unidentified};
   for (ObjectIndex object = 0; object < heap().size(); ++object) {
     if (move != moves_.end() && move->object.address == heap().address(object)) {
       spaces_before_[object] = move++->from_space;
       moved_[object] = true;
-    } else if (has_unidentified && heap().origin(object) == lost_here) {
+    } else if (heap().id(object) >= first_unidentified) {
       spaces_before_[object] = SpaceKind::unknown;
     }
   }

@@ -62,7 +62,7 @@ class Lives {
     std::vector<Milestones> milestones;
   };
 
-  void read_moves(GcIndex collection);
+  void read_moves(GcIndex collection, ObjectId first_unidentified);
   void carry_over(const Stage& earlier, GcIndex collection);
   void end(const Stage& stage, ObjectIndex object, GcIndex reclaimed) const;
 

@@ -1,101 +1,27 @@
 #include "analysis/stats/stats.h"
 
-#include <tbb/enumerable_thread_specific.h>
-
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <map>
 
-#include "analysis/stats/survival.h"
+#include "analysis/stats/observer.h"
 
 namespace heapreel {
 namespace {
 
-/// Has a bucket for 0, 1, 2 to 3, 4 to 7, and so on.
-class Histogram {
- public:
-  void add(std::uint64_t value, std::uint64_t bytes) { amounts_[std::bit_width(value)] += {1, bytes}; }
-  void merge(const Histogram& other) {
-    for (std::size_t width = 0; width < amounts_.size(); ++width) amounts_[width] += other.amounts_[width];
-  }
-  std::vector<Bucket> buckets() const {
-    std::vector<Bucket> filled;
-    for (std::size_t width = 0; width < 64; ++width) {
-      const std::uint64_t limit = std::uint64_t{1} << width;
-      if (amounts_[width].objects != 0) filled.push_back({limit / 2, limit - 1, amounts_[width]});
-    }
-    return filled;
-  }
-
- private:
-  std::array<Amount, 65> amounts_{};
-};
-
-struct Sizes {
-  Amount amount;
-  std::uint64_t smallest = std::numeric_limits<std::uint64_t>::max();
-  std::uint64_t largest = 0;
-
-  void merge(const Sizes& other) {
-    amount += other.amount;
-    smallest = std::min(smallest, other.smallest);
-    largest = std::max(largest, other.largest);
-  }
-};
-
-struct Population {
-  explicit Population(const Catalog& catalog) : classes(catalog.classes.size()) {}
-
-  std::vector<Sizes> classes;
-  Histogram sizes;
-
-  void add(ClassId type, std::uint64_t bytes) {
-    classes[raw(type)].merge({{1, bytes}, bytes, bytes});
-    sizes.add(bytes, bytes);
-  }
-};
-
-bool counts(const StatsOptions& options, ClassId type) {
-  return options.classes.empty() || options.classes[raw(type)] != 0;
-}
-
-Degrees degrees_of(const Snapshot& heap, const StatsOptions& options) {
-  std::vector<std::uint32_t> incoming(heap.size());
-  for (const ObjectIndex target : heap.data().slots) {
-    if (target != no_object) ++incoming[target];
-  }
-  Degrees degrees;
-  Histogram in, out;
-  for (ObjectIndex object = 0; object < heap.size(); ++object) {
-    if (!counts(options, heap.class_id(object))) continue;
-    const std::uint64_t outgoing =
-        heap.slots(object).size() - std::ranges::count(heap.slots(object), no_object);
-    ++degrees.objects;
-    degrees.references += outgoing;
-    degrees.largest_in = std::max<std::uint64_t>(degrees.largest_in, incoming[object]);
-    degrees.largest_out = std::max(degrees.largest_out, outgoing);
-    in.add(incoming[object], heap.bytes(object));
-    out.add(outgoing, heap.bytes(object));
-  }
-  degrees.in = in.buckets();
-  degrees.out = out.buckets();
-  return degrees;
-}
-
 /// `tables` has one entry a class.
 void describe(const Population& population, const std::vector<LifeTable>& tables, const Catalog& catalog,
               Stats& stats) {
-  struct Namesakes {
+  struct SameName {
     bool is_array = false;
-    Sizes sizes;
+    ClassSizes sizes;
     LifeTable table;
   };
-  std::map<std::string_view, Namesakes> by_name;
+  std::map<std::string_view, SameName> by_name;
   LifeTable all;
   for (std::size_t type = 0; type < catalog.classes.size(); ++type) {
     if (population.classes[type].amount.objects == 0) continue;
-    Namesakes& group = by_name[catalog.classes[type].name];
+    SameName& group = by_name[catalog.classes[type].name];
     group.is_array = catalog.classes[type].is_array();
     group.sizes.merge(population.classes[type]);
     group.table.merge(tables[type]);
@@ -115,38 +41,11 @@ void describe(const Population& population, const std::vector<LifeTable>& tables
 }
 
 /// At `before:N`.
-AllocationInterval count_allocations(Replay& replay, const StatsOptions& options, Population& all,
-                                     std::vector<LifeTable>& tables) {
-  const Recording& recording = replay.recording();
-  const GcIndex collection = replay.state().collection;
-  tbb::enumerable_thread_specific<Population> parts(std::cref(*recording.catalog()));
-  replay.visit_allocations([&](std::span<const ObjectRecord> objects) {
-    Population& part = parts.local();
-    for (const ObjectRecord& object : objects) {
-      if (counts(options, object.type)) part.add(object.type, object.bytes);
-    }
-  });
-  const std::uint64_t end_ns = recording.collections()[raw(collection)].start_ns;
-  const std::uint64_t start_ns = std::min(end_ns, interval_start_ns(recording.collections(), collection));
-  AllocationInterval interval{collection, start_ns, end_ns - start_ns};
-  for (const Population& part : parts) {
-    all.sizes.merge(part.sizes);
-    for (std::size_t type = 0; type < tables.size(); ++type) {
-      const Sizes& sizes = part.classes[type];
-      if (sizes.amount.objects == 0) continue;
-      all.classes[type].merge(sizes);
-      tables[type].add_allocated(sizes.amount, collection, recording.collections());
-      interval.allocated += sizes.amount;
-    }
-  }
-  return interval;
-}
-
-/// At `before:N`.
 Amount reported_allocations(const Replay& replay, const StatsOptions& options) {
   Amount reported;
   for (const SampleRecord& sample : replay.samples()) {
-    if (counts(options, sample.type) && replay.origins().of(sample.id).arrival == Arrival::allocated)
+    if (is_selected(options.classes, sample.type) &&
+        replay.origins().of(sample.id).arrival == Arrival::allocated)
       reported += {1, sample.bytes};
   }
   return reported;
@@ -158,42 +57,75 @@ double AllocationInterval::bytes_per_s() const {
   return duration_ns == 0 ? 0 : static_cast<double>(allocated.bytes) * 1e9 / static_cast<double>(duration_ns);
 }
 
-Stats trace_stats(Replay& replay, const StatsOptions& options, const Progress& progress) {
-  const Catalog& catalog = *replay.recording().catalog();
-  const std::vector<CollectionInfo>& collections = replay.recording().collections();
-  const State degrees_at = options.degrees_at.value_or(State::at_ordinal(collections.size() * 2 - 1));
-  Stats stats;
-  Population population(catalog);
-  std::vector<LifeTable> tables(catalog.classes.size());
-  ActivityCounter activity(catalog, options.classes);
-  Lives lives(replay, [&](const Life& life) {
-    if (life.origin.arrival == Arrival::allocated && counts(options, life.object.type))
-      tables[raw(life.object.type)].correct(life, collections);
+StatsObserver::StatsObserver(const Recording& recording, LifeTracker& lives, StatsOptions options,
+                             Scope scope)
+    : catalog_(*recording.catalog()),
+      ages_(recording.collections()),
+      lives_(lives),
+      options_(std::move(options)),
+      scope_(scope),
+      population_(catalog_.classes.size()),
+      tables_(catalog_.classes.size()),
+      activity_(catalog_, options_.classes) {
+  if (!options_.degrees_at) options_.degrees_at = State::at_ordinal(recording.collections().size() * 2 - 1);
+  lives.on_end([this](const Life& life) {
+    if (life.origin.arrival == Arrival::allocated && is_selected(options_.classes, life.object.type))
+      tables_[raw(life.object.type)].correct(life, ages_);
   });
-  for (std::uint32_t index = 0; index < collections.size(); ++index) {
-    const GcIndex collection{index};
-    replay.seek(before(collection));
-    stats.intervals.push_back(count_allocations(replay, options, population, tables));
-    stats.sites.reported += reported_allocations(replay, options);
-    activity.add(replay);
-    if (degrees_at == before(collection)) stats.degrees = degrees_of(replay.snapshot(), options);
-    lives.step(collection);
-    if (degrees_at == after(collection)) stats.degrees = degrees_of(lives.heap(), options);
-    stats.unidentified += replay.totals().unidentified;
-    if (progress) progress(index + 1, collections.size());
+}
+
+void StatsObserver::observe(Replay& replay) {
+  const State state = replay.state();
+  if (state.side == Side::before) {
+    if (options_.classes.empty()) {
+      add_allocated(lives_.allocated(), state.collection);
+    } else {
+      add_allocated(count_allocated(replay.rebuilder(), options_.classes), state.collection);
+    }
+    stats_.sites.reported += reported_allocations(replay, options_);
+    if (scope_ == Scope::all) activity_.add(replay);
+  } else {
+    stats_.unidentified += replay.totals().unidentified;
   }
-  lives.finish();
-  describe(population, tables, catalog, stats);
+  if (scope_ == Scope::all && options_.degrees_at == state)
+    stats_.degrees = count_degrees(replay.rebuilder(), options_.classes);
+}
+
+void StatsObserver::add_allocated(const Population& allocated, GcIndex collection) {
+  const std::uint64_t end_ns = ages_.collections()[raw(collection)].start_ns;
+  const std::uint64_t start_ns = std::min(end_ns, interval_start_ns(ages_.collections(), collection));
+  AllocationInterval& interval =
+      stats_.intervals.emplace_back(AllocationInterval{collection, start_ns, end_ns - start_ns});
+  population_.merge(allocated);
+  for (std::size_t type = 0; type < tables_.size(); ++type) {
+    const Amount amount = allocated.classes[type].amount;
+    if (amount.objects == 0) continue;
+    tables_[type].add_allocated(amount, collection, ages_);
+    interval.allocated += amount;
+  }
+}
+
+Stats StatsObserver::result() const {
+  Stats stats = stats_;
+  describe(population_, tables_, catalog_, stats);
   stats.sites.allocated = stats.total;
-  stats.activity = activity.result();
+  stats.activity = activity_.result();
   return stats;
 }
 
+Stats trace_stats(Replay& replay, const StatsOptions& options, const Progress& progress) {
+  LifeTracker lives;
+  StatsObserver stats(replay.recording(), lives, options);
+  observe_trace(replay, std::array<Observer*, 2>{&lives, &stats}, by_collection(progress));
+  return stats.result();
+}
+
 Stats heap_stats(const Snapshot& heap, const StatsOptions& options) {
-  Stats stats{.degrees = degrees_of(heap, options)};
-  Population population(heap.catalog());
+  Stats stats{.degrees = count_degrees(heap, options.classes)};
+  Population population(heap.catalog().classes.size());
   for (ObjectIndex object = 0; object < heap.size(); ++object) {
-    if (counts(options, heap.class_id(object))) population.add(heap.class_id(object), heap.bytes(object));
+    if (is_selected(options.classes, heap.class_id(object)))
+      population.add(heap.class_id(object), 1, heap.bytes(object));
   }
   describe(population, std::vector<LifeTable>(population.classes.size()), heap.catalog(), stats);
   return stats;

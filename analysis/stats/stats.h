@@ -20,7 +20,8 @@ struct Bucket {
 };
 
 /// One step of a survival curve. An object's age is the number of collections at which it was live: held
-/// strongly or softly. The last objects of a trace are not seen to die, so shares are Kaplan-Meier estimates.
+/// strongly or softly. Observations do not count. The last objects of a trace are not seen to die, so shares
+/// are Kaplan-Meier estimates.
 struct SurvivalStep {
   std::uint32_t age = 0;
   Amount reached;           ///< Seen to reach this age.
@@ -94,7 +95,7 @@ struct StatsOptions {
   std::vector<std::uint8_t> classes;
 };
 
-/// Costs a replay, the classes of all allocations, and a snapshot after each collection.
+/// Costs one replay from the start, the classes of all allocations, and what each collection changed.
 Stats trace_stats(Replay& replay, const StatsOptions& options = {}, const Progress& progress = {});
 
 /// For one state, such as a heap dump.

@@ -64,7 +64,8 @@ std::vector<Space> spaces_at(const Recording& recording, State state) {
 }
 
 bool continues_earlier(const Recording& recording, GcIndex collection) {
-  return raw(collection) > 0 && std::ranges::count(recording.gaps(), collection, &Gap::collection) == 0;
+  return raw(collection) > 0 &&
+         !std::ranges::binary_search(recording.gaps(), collection, {}, &Gap::collection);
 }
 
 }  // namespace heapreel

@@ -24,22 +24,34 @@ std::uint64_t interval_start_ns(std::span<const CollectionInfo> collections, GcI
   return previous.start_ns + previous.pause_ns + previous.recorder_ns;
 }
 
-void LifeTable::add_allocated(Amount amount, GcIndex birth, std::span<const CollectionInfo> collections) {
-  ages_[0].died += amount;
-  ages_[0].longest_ns += amount.objects * longest_life_ns(collections, birth, birth);
+Ages::Ages(std::span<const CollectionInfo> collections) : collections_(collections), before_{0} {
+  for (const CollectionInfo& info : collections)
+    before_.push_back(before_.back() + (info.is_observation() ? 0 : 1));
 }
 
-void LifeTable::correct(const Life& life, std::span<const CollectionInfo> collections) {
+GcIndex Ages::collection_from(GcIndex index) const {
+  if (raw(index) < collections_.size() && !collections_[raw(index)].is_observation()) return index;
+  return static_cast<GcIndex>(std::ranges::upper_bound(before_, before_[raw(index)]) - before_.begin() - 1);
+}
+
+void LifeTable::add_allocated(Amount amount, GcIndex birth, const Ages& ages) {
+  ages_[0].died += amount;
+  ages_[0].longest_ns += amount.objects * longest_life_ns(ages.collections(), birth, birth);
+}
+
+void LifeTable::correct(const Life& life, const Ages& ages) {
+  const std::span<const CollectionInfo> collections = ages.collections();
   const GcIndex birth = life.origin.collection, death = life.death();
   if (death == birth) return;
   const Amount object{1, life.object.bytes};
-  ages_[0].died -= object;
-  ages_[0].longest_ns -= longest_life_ns(collections, birth, birth);
+  Age& youngest = ages_[0];
+  youngest.died -= object;
+  youngest.longest_ns -= longest_life_ns(collections, birth, birth);
   if (death == never) {
-    ages_[raw(life.last_seen) + 1 - raw(birth)].unfinished += object;
+    ages_[ages.between(birth, GcIndex{raw(life.last_seen) + 1})].unfinished += object;
     return;
   }
-  Age& age = ages_[raw(death) - raw(birth)];
+  Age& age = ages_[ages.between(birth, death)];
   age.died += object;
   age.shortest_ns += span_ns(collections[raw(birth)].start_ns, interval_start_ns(collections, death));
   age.longest_ns += longest_life_ns(collections, birth, death);

@@ -13,12 +13,28 @@ namespace heapreel {
 /// The end of the collection before this one, or 0.
 std::uint64_t interval_start_ns(std::span<const CollectionInfo> collections, GcIndex collection);
 
+/// Counts ages in collections. A trace's observations have a GcIndex too, but age nothing.
+class Ages {
+ public:
+  explicit Ages(std::span<const CollectionInfo> collections);
+
+  std::span<const CollectionInfo> collections() const { return collections_; }
+  /// The collections from `first` up to, but not including, `end`.
+  std::uint32_t between(GcIndex first, GcIndex end) const { return before_[raw(end)] - before_[raw(first)]; }
+  /// The first at or after `index` that is no observation; the end of the trace if there is none.
+  GcIndex collection_from(GcIndex index) const;
+
+ private:
+  std::span<const CollectionInfo> collections_;
+  std::vector<std::uint32_t> before_;  ///< By GcIndex, with one more at the end.
+};
+
 class LifeTable {
  public:
   /// Counts objects as dead at their first collection, until `correct` says otherwise.
-  void add_allocated(Amount amount, GcIndex birth, std::span<const CollectionInfo> collections);
+  void add_allocated(Amount amount, GcIndex birth, const Ages& ages);
   /// For an object that was added, and outlasted its first collection.
-  void correct(const Life& life, std::span<const CollectionInfo> collections);
+  void correct(const Life& life, const Ages& ages);
   void merge(const LifeTable& other);
 
   std::vector<SurvivalStep> curve() const;

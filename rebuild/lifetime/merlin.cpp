@@ -7,14 +7,12 @@
 #include <optional>
 #include <tuple>
 
+#include "rebuild/lifetime/block_graph.h"
+#include "rebuild/lifetime/id_hash.h"
 #include "rebuild/lifetime/reclaimed.h"
 
 namespace heapreel {
 namespace {
-
-struct IdHash {
-  std::size_t operator()(ObjectId id) const { return (raw(id) * 0x9e3779b97f4a7c15U) >> 24; }
-};
 
 /// The object was live after `collection`, since `referrer` held it then.
 struct Stamp {
@@ -33,10 +31,20 @@ struct Seed {
   Stamp stamp;
 };
 
+/// An edge that the VM keeps outside the heap.
+struct HiddenReference {
+  Referrer referrer;
+  ObjectId target{};
+  Position source = null_position;
+
+  auto key() const { return std::tuple(referrer.id, referrer.slot, target); }
+};
+
 /// The reclaimed objects of a replay, as `spread` sees dead objects.
 struct InBlocks {
   using Object = Place;
   Reclaimed& reclaimed;
+  const BlockGraph& graph;  ///< After the previous collection.
 
   static DeadObject describe(Place object) {
     return {object.block->id(object.entry), object.type(), object.block->bytes(object.entry)};
@@ -54,6 +62,9 @@ struct InBlocks {
       const Place target = reclaimed.earlier_object(position);
       visit(slot, target ? std::optional(target) : std::nullopt);
     }
+    graph.for_each_other_edge(object.type(), object.position(), [&](const BlockEdge& edge) {
+      if (const Place target = reclaimed.earlier_object(edge.target)) visit(edge.slot, std::optional(target));
+    });
   }
 };
 
@@ -62,6 +73,8 @@ struct InSnapshot {
   using Object = ObjectIndex;
   const Snapshot& snapshot;
   std::vector<std::uint8_t>& is_open;
+  const BlockGraph& graph;
+  PositionScale scale;
 
   DeadObject describe(ObjectIndex object) const {
     return {snapshot.id(object), snapshot.class_id(object), snapshot.bytes(object)};
@@ -76,6 +89,11 @@ struct InSnapshot {
     for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
       if (slots[slot] != no_object) visit(slot, std::optional(slots[slot]));
     }
+    const Position position = scale.position(snapshot.address(object));
+    graph.for_each_other_edge(snapshot.class_id(object), position, [&](const BlockEdge& edge) {
+      const ObjectIndex target = snapshot.find(scale.address(edge.target));
+      if (target != no_object) visit(edge.slot, std::optional(target));
+    });
   }
 };
 
@@ -85,16 +103,25 @@ class Merlin::Stamps {
  public:
   void observe(const Rebuilder& rebuilder, DeathListener& listener) {
     const State state = rebuilder.state().value();
-    if (ignored_slots_.empty()) describe_classes(rebuilder.source());
+    if (reference_slots_.empty()) describe_classes(rebuilder.source());
     if (state.side == Side::after) {
-      report_reclaimed(rebuilder, listener);
+      const BlockGraph earlier = std::exchange(
+          graph_, BlockGraph(rebuilder.source(), state,
+                             [&](Position position) { return rebuilder.heap().object_at(position); }));
+      Reclaimed reclaimed(rebuilder);
+      stamp_lost_hidden_edges(rebuilder, reclaimed);
+      if (continues_) stamp_cleared_referents(rebuilder, reclaimed);
+      report_reclaimed({reclaimed, earlier}, listener);
       id_limits_.push_back(rebuilder.next_id());
+      continues_ = true;
       stamp_roots(rebuilder, state);
     } else if (rebuilder.source().stored(state.collection).header.gap.empty()) {
       stamp_overwritten(rebuilder, state.collection, listener);
     } else {
       stamps_.clear();
       named_.clear();
+      hidden_.clear();
+      continues_ = false;
     }
   }
 
@@ -112,27 +139,32 @@ class Merlin::Stamps {
           seeds[part].push_back({object, found->second});
       }
     });
-    spread(InSnapshot{snapshot, is_open}, seeds, listener, [](ObjectId, const Stamp&) { return false; });
+    spread(InSnapshot{snapshot, is_open, graph_, scale_}, seeds, listener,
+           [](ObjectId, const Stamp&) { return false; });
   }
 
  private:
-  /// The slots of a class that keep nothing alive.
-  struct IgnoredSlots {
-    std::uint32_t referent = ClassFacts::no_slot;
+  /// The slots of a reference class that are no plain references.
+  struct ReferenceSlots {
+    std::uint32_t referent = ClassFacts::no_slot;  ///< Unless it is soft.
     std::uint32_t discovered = ClassFacts::no_slot;
+    std::uint32_t soft_referent = ClassFacts::no_slot;
   };
 
   void describe_classes(const EventSource& source) {
     const std::shared_ptr<const Catalog> catalog = source.recording().catalog();
+    scale_ = source.scale();
     for (std::uint32_t type = 0; type < source.classes().size(); ++type) {
       const ClassFacts& facts = source.classes()[ClassId{type}];
       const bool is_soft = catalog->classes[type].referent_strength == Strength::soft;
-      ignored_slots_.push_back({is_soft ? ClassFacts::no_slot : facts.referent_slot, facts.discovered_slot});
+      reference_slots_.push_back({is_soft ? ClassFacts::no_slot : facts.referent_slot, facts.discovered_slot,
+                                  is_soft ? facts.referent_slot : ClassFacts::no_slot});
     }
   }
 
   bool keeps_alive(ClassId type, std::uint32_t slot) const {
-    return slot != ignored_slots_[raw(type)].referent && slot != ignored_slots_[raw(type)].discovered;
+    const ReferenceSlots& special = reference_slots_[raw(type)];
+    return slot >= BlockEdge::in_vm || (slot != special.referent && slot != special.discovered);
   }
 
   /// True if this is the object's best stamp so far.
@@ -145,8 +177,8 @@ class Merlin::Stamps {
 
   void stamp_roots(const Rebuilder& rebuilder, State state) {
     const EventSource& source = rebuilder.source();
-    for (const RootEvent& root : source.roots(state).roots) {
-      if (is_weak(root.kind) || root.holder != Address::null) continue;
+    for (const RootEvent& root : graph_.roots()) {
+      if (is_weak(root.kind)) continue;
       const ObjectId id = rebuilder.heap().id_at(source.scale().position(root.target));
       if (id != ObjectId::none) stamp(id, {state.collection, {.root = root.kind, .thread = root.thread}});
     }
@@ -173,8 +205,62 @@ class Merlin::Stamps {
     }
   }
 
-  void report_reclaimed(const Rebuilder& rebuilder, DeathListener& listener) {
-    Reclaimed reclaimed(rebuilder);
+  /// For a reference that a holder lost since the previous collection, although the holder is still there.
+  void stamp_lost(ObjectId target, const Referrer& holder) {
+    if (stamp(target, {static_cast<GcIndex>(id_limits_.size() - 1), holder})) named_.insert(holder.id);
+  }
+
+  void stamp_lost_hidden_edges(const Rebuilder& rebuilder, const Reclaimed& reclaimed) {
+    std::vector<HiddenReference> now;
+    for (const auto& [source, edge] : graph_.hidden_edges()) {
+      const Place holder = rebuilder.heap().object_at(source);
+      now.push_back(
+          {{InBlocks::id(holder), holder.type(), edge.slot}, rebuilder.heap().id_at(edge.target), source});
+    }
+    std::ranges::sort(now, {}, &HiddenReference::key);
+    std::vector<HiddenReference> lost;
+    std::ranges::set_difference(hidden_, now, std::back_inserter(lost), {}, &HiddenReference::key,
+                                &HiddenReference::key);
+    hidden_ = std::move(now);
+    for (const HiddenReference& edge : lost) {
+      const Place holder = reclaimed.earlier_object(edge.source);
+      if (edge.target != ObjectId::none && holder && !reclaimed.contains(holder))
+        stamp_lost(edge.target, edge.referrer);
+    }
+  }
+
+  /// Soft references are the only ones that keep an object alive and that a collection clears.
+  void stamp_cleared_referents(const Rebuilder& rebuilder, const Reclaimed& reclaimed) {
+    const auto stamp_referent = [&](Place holder, std::uint32_t slot, Position referent) {
+      if (const Place target = reclaimed.earlier_object(referent))
+        stamp_lost(InBlocks::id(target), {InBlocks::id(holder), holder.type(), slot});
+    };
+    for (const Overwrite& store : rebuilder.changes().overwrites) {
+      if (store.is == null_position && store.slot == reference_slots_[raw(store.holder.type())].soft_referent)
+        stamp_referent(store.holder, store.slot, store.was);
+    }
+    std::vector<std::vector<Place>> empty(rebuilder.added().size());
+    for_each_in_parallel(empty.size(), [&](std::size_t index) {
+      Block& block = *rebuilder.added()[index];
+      for (Entry entry = 0; entry < block.size(); ++entry) {
+        if (!block.is_object(entry)) continue;
+        const std::uint32_t slot = reference_slots_[raw(block.type(entry))].soft_referent;
+        if (slot != ClassFacts::no_slot && block.slots[block.first_slot(entry) + slot] == null_position)
+          empty[index].push_back({&block, entry});
+      }
+    });
+    for (const std::vector<Place>& some : empty) {
+      for (const Place is : some) {
+        const Place was = reclaimed.earlier_object(is.block->sources[is.entry]);
+        if (!was || was.type() != is.type()) continue;
+        const std::uint32_t slot = reference_slots_[raw(was.type())].soft_referent;
+        stamp_referent(was, slot, was.block->slots[was.block->first_slot(was.entry) + slot]);
+      }
+    }
+  }
+
+  void report_reclaimed(const InBlocks& view, DeathListener& listener) {
+    const Reclaimed& reclaimed = view.reclaimed;
     std::vector<std::vector<Seed<Place>>> seeds(reclaimed.blocks().size());
     std::vector<std::vector<ObjectId>> named(seeds.size());
     for_each_in_parallel(seeds.size(), [&](std::size_t index) {
@@ -188,8 +274,7 @@ class Merlin::Stamps {
       }
     });
     // What stays in the heap may be dead too, so it is stamped as if the reclaimed object had let go of it.
-    spread(InBlocks{reclaimed}, seeds, listener,
-           [&](ObjectId id, const Stamp& passed) { return stamp(id, passed); });
+    spread(view, seeds, listener, [&](ObjectId id, const Stamp& passed) { return stamp(id, passed); });
     for (const auto& some : seeds) {
       for (const Seed<Place>& seed : some) stamps_.erase(InBlocks::id(seed.object));
     }
@@ -227,7 +312,7 @@ class Merlin::Stamps {
         dead.depth = next.depth;
         dead.is_named = named_.contains(dead.id);
         view.for_each_reference(next.object, [&](std::uint32_t slot, std::optional<Object> target) {
-          ++dead.references;
+          if (slot < BlockEdge::in_vm) ++dead.references;
           if (!target || !keeps_alive(dead.type, slot)) return;
           const ObjectId id = view.id(*target);
           // A store just before the holder died may have put a younger object there.
@@ -244,8 +329,13 @@ class Merlin::Stamps {
     }
   }
 
-  std::vector<IgnoredSlots> ignored_slots_;  ///< By ClassId.
+  std::vector<ReferenceSlots> reference_slots_;  ///< By ClassId.
   std::vector<ObjectId> id_limits_;  ///< By GcIndex: the objects after that collection have lower ids.
+  PositionScale scale_{Range{}};
+  bool continues_ = false;  ///< There was an earlier collection, and no gap since.
+  // After the last collection.
+  BlockGraph graph_;
+  std::vector<HiddenReference> hidden_;
   tsl::robin_map<ObjectId, Stamp, IdHash> stamps_;
   tsl::robin_set<ObjectId, IdHash> named_;
 };

@@ -5,7 +5,12 @@
 // along their references, latest first. Say a map drops a node after collection 3, and a local variable holds
 // the node's value until collection 5: the node gets 3 and passes it to its key, and the value keeps its 5.
 //
-// Strong and soft references count, and every root that keeps an object alive, stack words included.
+// Strong and soft references count, and every root that keeps an object alive, stack words included. So do
+// the edges from an object to its class and from a loader to its classes.
+//
+// The algorithm takes it that the program touches only live objects. If it changes an object that only a weak
+// reference held, what that object led to can get too late a date. No date is too early, unless an object was
+// unidentified. ReachTracker has neither limit, but knows no referrers.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +25,7 @@ namespace heapreel {
 struct Referrer {
   ObjectId id{};  ///< `none` for a root.
   ClassId type = ClassId::none;
-  std::uint32_t slot = 0;
+  std::uint32_t slot = 0;  ///< Or one of the two of BlockEdge for the edges that no slot shows.
   RootKind root{};
   ThreadId thread = ThreadId::none;  ///< Of a root.
 };

@@ -16,6 +16,8 @@ class Observer {
 
   /// The replay has just reached a state. Every state comes once, in order.
   virtual void observe(Replay& replay) = 0;
+  /// Every observer has seen the last state that it needs, and the replay is still there.
+  virtual void finish() {}
   /// True once it needs no more states.
   virtual bool is_done() const { return false; }
 };
@@ -24,5 +26,9 @@ class Observer {
 /// is told the steps done and the steps in all.
 void observe_trace(Replay& replay, std::span<Observer* const> observers,
                    const std::function<void(std::size_t, std::size_t)>& progress = {});
+
+/// For a caller whose progress counts collections, not states.
+std::function<void(std::size_t, std::size_t)> by_collection(
+    const std::function<void(std::size_t, std::size_t)>& progress);
 
 }  // namespace heapreel

@@ -124,7 +124,7 @@ void Rebuilder::give_ids(Block& block, Arrival arrival) {
 }
 
 void Rebuilder::enter_before(const CollectionHeader& header) {
-  const BlockList previous(header.keyframe_before ? heap_.take() : BlockList::Blocks());
+  BlockList previous(header.keyframe_before ? heap_.take() : BlockList::Blocks());
   vacated_ = header.keyframe_before ? RangeSet({source_.recording().run().reserved}) : RangeSet();
   add_runs();
   const Amount kept = header.keyframe_before ? Amount{} : totals_.after;
@@ -140,6 +140,7 @@ void Rebuilder::enter_before(const CollectionHeader& header) {
   }
   if (continues) carry_ids_by_address(previous);
   if (continues && changes_ && header.keyframe_before) note_restated_overwrites(previous);
+  if (changes_) changes_->replaced = std::move(previous);
   source_.apply_patches(next_, heap_, changes_.get());
   if (identity_) read_samples();
   totals_.before = kept + added_objects();

@@ -21,6 +21,8 @@ struct StepChanges {
   std::vector<Overwrite> overwrites;
   /// At `after:N`: copies of the blocks in which objects died where they lie, as they were before.
   BlockList before_deaths;
+  /// At a `before:N` that is a keyframe: the blocks of the previous state.
+  BlockList replaced;
 };
 
 }  // namespace heapreel

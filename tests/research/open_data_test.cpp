@@ -55,14 +55,15 @@ TEST_F(OpenData, StatsCountWhatTheProgramMade) {
 
 TEST(Survival, DoesNotCountTheUnfinishedAsDead) {
   const std::vector<CollectionInfo> collections{{.start_ns = 100}, {.start_ns = 200}, {.start_ns = 300}};
+  const Ages ages(collections);
   LifeTable table;
   const auto outlast = [&](std::uint32_t birth, GcIndex reclaimed) {
     table.correct(
         {.object = {.bytes = 8}, .origin = {GcIndex{birth}}, .last_seen = GcIndex{2}, .reclaimed = reclaimed},
-        collections);
+        ages);
   };
-  table.add_allocated({6, 48}, GcIndex{0}, collections);
-  table.add_allocated({2, 16}, GcIndex{2}, collections);
+  table.add_allocated({6, 48}, GcIndex{0}, ages);
+  table.add_allocated({2, 16}, GcIndex{2}, ages);
   outlast(0, GcIndex{1});
   outlast(0, never);
   outlast(2, never);

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "analysis/simulate/patrons.h"
+#include "analysis/simulate/dead_holders.h"
 #include "docs/examples/toy_runtime.h"
 #include "tests/research/study.h"
 #include "tracing/format/errors.h"
@@ -52,7 +52,8 @@ TEST(Simulate, LowersTheThresholdOnlyUnderTheAdaptivePolicy) {
 }
 
 TEST(Simulate, CopiesTheDeadWhileTheirPatronIsInTheOldSpace) {
-  // The patron is born before collection 0. It dies at 3, as does what was hung on it after collection 1.
+  // The dead holder is born before collection 0. It dies at 3, as does what was hung on it after
+  // collection 1.
   Demand demand = steady_demand(0, 1);
   demand.intervals[0].young = {{Death{GcIndex{3}}, 100}};
   demand.intervals[2].young = {{Death{GcIndex{3}, {GcIndex{0}, GcIndex{3}}}, 1000}};
@@ -66,7 +67,7 @@ TEST(Simulate, CopiesTheDeadWhileTheirPatronIsInTheOldSpace) {
   EXPECT_EQ(simulate(demand, {{10 * mb, 2}})[0].copied_bytes, 3 * 100 + 1000U);
 }
 
-TEST(Patrons, AreTheLongestLivedDeadObjectsThatLeadToOthers) {
+TEST(DeadHolders, AreTheLongestLivedDeadObjectsThatLeadToOthers) {
   const ScratchFolder folder;
   toy::Tracer tracer(folder / "toy.reel");
   toy::Heap heap;
@@ -89,17 +90,12 @@ TEST(Patrons, AreTheLongestLivedDeadObjectsThatLeadToOthers) {
   tracer.finish();
 
   Replay replay{Recording(folder / "toy.reel")};
-  Lives lives(replay, [](const Life&) {});
-  Patrons patrons;
-  for (std::uint32_t index = 0; index < 5; ++index) {
-    lives.step(GcIndex{index});
-    patrons.step(lives, GcIndex{index});
-  }
-  const Lifespan eldest{GcIndex{0}, GcIndex{3}}, none;
+  LifeTracker lives;
+  DeadHolderFinder holders(lives);
   std::vector<Lifespan> found;
-  found.reserve(lives.heap().size());
-  for (ObjectIndex cell = 0; cell < lives.heap().size(); ++cell)
-    found.push_back(patrons.take(lives.heap().id(cell)));
+  lives.on_end([&](const Life& life) { found.push_back(holders.take(life.object.id)); });
+  observe_trace(replay, std::array<Observer*, 2>{&lives, &holders});
+  const Lifespan eldest{GcIndex{0}, GcIndex{3}}, none;
   EXPECT_EQ(found, (std::vector{none, eldest, eldest, none, none, eldest}));
 }
 

@@ -12,8 +12,11 @@ constexpr std::size_t region_count = 96;
 constexpr std::uint32_t header_bytes = 16;
 constexpr std::uint64_t first_key = 0x5000;
 constexpr std::size_t root_count = 24;
-/// The last two.
-constexpr std::size_t filler_classes = 2;
+// The classes that have a role.
+constexpr std::size_t soft_class = 1;
+constexpr std::size_t node_class = 3;
+constexpr std::size_t weak_class = 4;
+constexpr std::size_t super_class = 5;  ///< Of the next one. Both have a class object.
 
 template <typename T>
 void store(Address address, T value) {
@@ -22,8 +25,11 @@ void store(Address address, T value) {
 
 }  // namespace
 
-FakeHeap::FakeHeap(NameRegistry& names, std::uint32_t seed)
-    : random_(seed), memory_((region_count + 1) * region_bytes / word_bytes), marks_(memory_.size() / 64) {
+FakeHeap::FakeHeap(NameRegistry& names, std::uint32_t seed, FakeStyle style)
+    : random_(seed),
+      style_(style),
+      memory_((region_count + 1) * region_bytes / word_bytes),
+      marks_(memory_.size() / 64) {
   const Address begin{align_up(raw(address_of(memory_.data())), 4096)};
   encoding_ = {.reserved = {begin, begin + region_count * region_bytes},
                .alignment = seed % 3 == 0 ? 16U : 8U,
@@ -57,12 +63,22 @@ void FakeHeap::add_class(NameRegistry& names, Shape shape, std::uint32_t fields,
   const auto base_bytes =
       static_cast<std::uint32_t>(align_up(header_bytes + fields * encoding_.reference_bytes,
                                           shape == Shape::instance ? encoding_.alignment : word_bytes));
-  const ClassId id = names.add(ClassInfo{.name = "Class" + std::to_string(layouts_.size()),
-                                         .shape = shape,
-                                         .base_bytes = base_bytes,
-                                         .element_bytes = shape == Shape::instance ? 0 : 1U << element_shift,
-                                         .fields = std::vector<FieldInfo>(fields, {"field"}),
-                                         .filler = filler ? Filler::always : Filler::never});
+  const std::size_t index = layouts_.size();
+  ClassInfo type{.name = "Class" + std::to_string(index),
+                 .shape = shape,
+                 .base_bytes = base_bytes,
+                 .element_bytes = shape == Shape::instance ? 0 : 1U << element_shift,
+                 .fields = std::vector<FieldInfo>(fields, {"field", static_cast<ClassId>(index)}),
+                 .filler = filler ? Filler::always : Filler::never};
+  if (style_ != FakeStyle::plain) {
+    if (index == super_class + 1) type.super = ClassId{super_class};
+    if (index == soft_class || index == weak_class) {
+      type.referent_strength = index == soft_class ? Strength::soft : Strength::weak;
+      type.fields[0].role = FieldRole::referent;
+    }
+    if (index == weak_class) type.fields[2].role = FieldRole::discovered;
+  }
+  const ClassId id = names.add(std::move(type));
   layouts_.push_back({field_offsets_.data(), fields, id, base_bytes, shape, element_shift, filler});
 }
 
@@ -113,6 +129,8 @@ void FakeHeap::write(const ModelObject& object) {
   }
   store<std::uint32_t>(object.address + encoding_.class_offset, first_key + raw(object.type));
   store(object.address + encoding_.length_offset, object.length);
+  // A dangling slot keeps what is in the memory.
+  write_slots({object.address, object.type, object.length, std::vector<Serial>(object.slots.size())});
   write_slots(object);
 }
 
@@ -159,7 +177,22 @@ Serial FakeHeap::allocate(const Layout& layout, std::uint32_t length, SpaceKind 
   return next_serial_++;
 }
 
+Serial FakeHeap::add_node(Serial first, Serial second) {
+  const Serial node = allocate(layouts_[node_class], 0, SpaceKind::eden);
+  set_slot(node, 0, first);
+  set_slot(node, 1, second);
+  return node;
+}
+
+void FakeHeap::set_slot(Serial holder, std::size_t slot, Serial target) {
+  model_.objects.at(holder).slots.at(slot) = target;
+  write_slots(model_.objects.at(holder));
+}
+
 void FakeHeap::mutate(int steps) {
+  // The two class objects follow the other roots.
+  while (style_ != FakeStyle::plain && model_.roots.size() < root_count + 2)
+    model_.roots.push_back(allocate(layouts_[super_class], 0, SpaceKind::eden));
   const std::set<Serial> reachable = model_.reach(model_.roots);
   std::vector<Serial> known(reachable.begin(), reachable.end());
   for (int step = 0; step < steps; ++step) {
@@ -244,11 +277,42 @@ RootSet FakeHeap::roots(const ObjectStarts& starts) {
       set.roots.push_back(
           {.slot = Address{2048 + 8 * root}, .target = word, .kind = RootKind::stack, .certain = false});
   }
+  if (model_.roots.size() > root_count) vary_roots(set);
   for (const Address word : stale_words_) {
     if (starts.contains(word))
       set.roots.push_back({.slot = Address{4096}, .target = word, .kind = RootKind::stack, .certain = false});
   }
   return set;
+}
+
+void FakeHeap::vary_roots(RootSet& set) const {
+  for (std::size_t index = 1; index < set.roots.size(); ++index) {
+    RootEvent& root = set.roots[index];
+    if (root.kind != RootKind::vm_global) continue;
+    if (index % 4 == 1) root.kind = RootKind::vm_weak;
+    if (index % 4 != 2) continue;
+    root.kind = RootKind::class_data;
+    root.holder = set.roots[index - 1].target;
+  }
+  set.class_objects.resize(super_class);
+  for (const std::size_t index : {root_count, root_count + 1}) {
+    set.class_objects.push_back(model_.objects.at(model_.roots[index]).address);
+    set.roots.push_back(
+        {.slot = Address{8 + 8 * index}, .target = set.class_objects.back(), .kind = RootKind::vm_weak});
+  }
+}
+
+void FakeHeap::clear_some_referents() {
+  for (const Serial serial : model_.reach(model_.roots)) {
+    const std::size_t type = raw(model_.objects.at(serial).type);
+    if ((type == soft_class || type == weak_class) && below(20) == 0) set_slot(serial, 0, 0);
+  }
+}
+
+void FakeHeap::spoil_a_slot() {
+  const auto any = [&] { return std::next(model_.objects.begin(), below(model_.objects.size())); };
+  std::vector<Serial>& slots = any()->second.slots;
+  if (!slots.empty()) slots[below(2) * below(slots.size())] = below(2) == 0 ? 0 : any()->first;
 }
 
 HeapMap FakeHeap::map() const {
@@ -272,10 +336,12 @@ void FakeHeap::collect(FakeCollection kind) {
   outcome_ = {};
   collected_unseen_ = true;
   if (kind == FakeCollection::marking) return mark();
+  if (style_ != FakeStyle::plain) clear_some_referents();
   if (kind == FakeCollection::full) {
     compact();
   } else {
     evacuate(kind);
+    if (style_ == FakeStyle::faulty && kind != FakeCollection::failing) spoil_a_slot();
   }
   for (const auto& [serial, object] : model_.objects) write_slots(object);
 }
@@ -291,10 +357,15 @@ void FakeHeap::evacuate(FakeCollection kind) {
   }
   std::erase_if(filling_, [&](const auto& entry) { return collected.contains(entry.second); });
   std::vector<Serial> holders = model_.roots;
+  std::vector<Serial> left_alone;
   for (const auto& [serial, object] : model_.objects) {
-    if (!collected.contains(&region_of(object.address))) holders.push_back(serial);
+    if (!collected.contains(&region_of(object.address))) left_alone.push_back(serial);
   }
-  const std::set<Serial> kept = model_.reach(holders);
+  // Ignoring the dead old objects leaves their slots dangling.
+  if (style_ != FakeStyle::faulty || kind == FakeCollection::failing || below(8) != 0)
+    holders.insert(holders.end(), left_alone.begin(), left_alone.end());
+  std::set<Serial> kept = model_.reach(holders);
+  kept.insert(left_alone.begin(), left_alone.end());
   std::erase_if(model_.objects, [&](const auto& entry) { return !kept.contains(entry.first); });
   std::vector<Serial> order(kept.begin(), kept.end());
   std::shuffle(order.begin(), order.end(), random_);

@@ -31,16 +31,29 @@ struct Model {
 
 enum class FakeCollection : std::uint8_t { young, mixed, failing, marking, full };
 
+enum class FakeStyle : std::uint8_t {
+  plain,
+  /// Also has soft and weak references, weak roots, roots that depend on a holder, and class objects. The
+  /// collector seldom clears a reference, so the program can bring its referent back to life.
+  varied,
+  /// As `varied`, with a collector that now and then overwrites a slot, or leaves one dangling.
+  faulty,
+};
+
 class FakeHeap final : public HeapView {
  public:
   /// The seed also chooses the width of references and the alignment.
-  FakeHeap(NameRegistry& names, std::uint32_t seed);
+  FakeHeap(NameRegistry& names, std::uint32_t seed, FakeStyle style = FakeStyle::plain);
 
   const Model& model() const { return model_; }
   /// Allocates, and stores into what is reachable.
   void mutate(int steps);
   /// Leaves a live object that only a stack holds, behind a dead twin, and a derived pointer to that twin.
   void mislead();
+  // For a test that builds a structure of its own. A node has two slots.
+  Serial add_node(Serial first, Serial second = 0);
+  void set_slot(Serial holder, std::size_t slot, Serial target);
+  void set_root(std::size_t index, Serial target) { model_.roots.at(index) = target; }
   /// Between `begin_collection` and `end_collection`; anywhere else it makes a gap.
   void collect(FakeCollection kind);
   bool is_nearly_full() const;
@@ -57,6 +70,8 @@ class FakeHeap final : public HeapView {
   RootSet roots(const ObjectStarts& starts) override;
 
  private:
+  static constexpr std::size_t filler_classes = 2;  ///< The last two.
+
   std::uint32_t below(std::size_t limit) { return random_() % limit; }
   void add_class(NameRegistry& names, Shape shape, std::uint32_t fields, std::uint8_t element_shift,
                  bool filler = false);
@@ -68,6 +83,9 @@ class FakeHeap final : public HeapView {
   void write_filler(Range range);
   Serial allocate();
   Serial allocate(const Layout& layout, std::uint32_t length, SpaceKind space);
+  void vary_roots(RootSet& set) const;
+  void clear_some_referents();
+  void spoil_a_slot();
   HeapMap map() const;
   void evacuate(FakeCollection kind);
   void keep_in_place(Region& region, const std::set<Serial>& staying);
@@ -75,6 +93,7 @@ class FakeHeap final : public HeapView {
   void compact();
 
   std::mt19937 random_;
+  FakeStyle style_;
   std::vector<std::uint64_t> memory_;
   std::vector<std::uint64_t> marks_;
   Encoding encoding_;

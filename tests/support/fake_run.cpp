@@ -18,7 +18,7 @@ RunInfo run_of(const Encoding& encoding, PointerMode pointers) {
 FakeRun::FakeRun(std::uint32_t seed, FakeRunOptions options)
     : options_(options),
       random_(seed),
-      heap_(names_, seed),
+      heap_(names_, seed, options.style),
       output_(TraceWriter(path(), run_of(heap_.encoding(), options.pointers), options.max_bytes)),
       recorder_(heap_, names_, output_,
                 {.pointers = options.pointers,
@@ -33,17 +33,21 @@ void FakeRun::collect(int times) {
     heap_.mutate(options_.steps);
     for (int scene = 0; options_.derived_pointers && scene < 3; ++scene) heap_.mislead();
     if (options_.gaps && random_() % 8 == 0) heap_.collect(full);
-    models_.push_back(heap_.model());
     if (options_.observes && random_() % 2 == 0 && !heap_.is_nearly_full()) {
       recorder_.observe({});
-      models_.push_back(heap_.model());
+      models_.insert(models_.end(), 2, heap_.model());
       continue;
     }
-    recorder_.before_collection({});
-    heap_.collect(heap_.is_nearly_full() ? full : kinds.at(random_() % kinds.size()));
-    models_.push_back(heap_.model());
-    recorder_.after_collection(false);
+    collect(heap_.is_nearly_full() ? full : kinds.at(random_() % kinds.size()));
   }
+}
+
+void FakeRun::collect(FakeCollection kind) {
+  models_.push_back(heap_.model());
+  recorder_.before_collection({});
+  heap_.collect(kind);
+  models_.push_back(heap_.model());
+  recorder_.after_collection(false);
 }
 
 void FakeRun::finish() { EXPECT_EQ(output_.finish({recorder_.elapsed_ns(), ""}), ""); }

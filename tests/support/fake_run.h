@@ -16,6 +16,7 @@ struct FakeRunOptions {
   bool gaps = false;
   bool observes = false;  ///< About every second pause is an observation.
   bool derived_pointers = false;
+  FakeStyle style = FakeStyle::plain;
   int steps = 400;  ///< Of the program, between two collections.
 };
 
@@ -26,8 +27,11 @@ class FakeRun {
   void collect(int times);
   /// Waits until what was collected is in the trace.
   void flush() { output_.flush(); }
+  /// One collection of the heap as it is.
+  void collect(FakeCollection kind);
   void finish();
 
+  FakeHeap& heap() { return heap_; }
   std::string path() const { return folder_ / "run.reel"; }
   /// By the ordinal of the state.
   const std::vector<Model>& models() const { return models_; }
