@@ -78,7 +78,7 @@ class Assessor {
   Trend read_between_states(Clock clock) const {
     std::vector<Reading> all = readings(bytes_, clock, start_, true);
     all.resize(all.size() - all.size() / periods);
-    return trend_of(all);
+    return bytes_.back() >= all.back().level ? trend_of(all) : Trend{};
   }
 
   Trend read_steps(const Levels& levels, Clock clock) const {

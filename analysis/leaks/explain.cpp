@@ -181,7 +181,8 @@ class Explainer {
     if (!patterns_[cause].empty()) {
       for (const ObjectIndex object : contents_[threads_account_].added) {
         const ClassTraits& traits = structures_.of(snapshot_, object);
-        if (traits.is_thread && thread_pattern(tree_.root_at(object)) == patterns_[cause])
+        if (traits.is_thread && tree_.parent(object) == no_object &&
+            thread_pattern(tree_.root_at(object)) == patterns_[cause])
           return {traits.name};
       }
     }

@@ -61,6 +61,8 @@ LeakReport find_leaks(const Timeline& timeline, const Structures& structures, co
                  .follows_gap = moments.size() < timeline.moments.size(),
                  .sites_by_class = timeline.sites_by_class};
 
+  if (timeline.ends_short_of_memory) facts.out_of_memory = {Resource::heap, moments.back().time_ns, "", true};
+
   std::unique_ptr<SearchedState> state;
   std::optional<RunClock> clock;
   std::optional<Departures> departures;

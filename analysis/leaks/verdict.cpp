@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "analysis/leaks/explain.h"
@@ -75,6 +76,7 @@ class Judge {
     if (report_.findings.empty()) find_doubts(not_leaks);
     report_.ruled_out = not_leaks.list(earlier_holders_);
     conclude();
+    if (report_.verdict == Verdict::inconclusive) name_what_grew_most(not_leaks);
     return std::move(report_);
   }
 
@@ -150,6 +152,13 @@ class Judge {
   std::optional<Suspect> weigh(Cause cause, NotLeaks& not_leaks) {
     std::ranges::stable_sort(cause.owners, std::greater(),
                              [&](AccountId account) { return growths_[account].bytes; });
+    // The dead alone can make a history rise, but they leave nothing to fix.
+    const auto has_objects = [&](AccountId account) {
+      const Levels survivors = accounts_[account].history.survivors(schedule_);
+      return accounts_[account].heads > 0 ||
+             std::reduce(survivors.begin() + schedule_.window.start + 1, survivors.end()) > 0;
+    };
+    if (std::ranges::none_of(cause.owners, has_objects)) return std::nullopt;
     std::vector<AccountId> all = cause.owners;
     all.insert(all.end(), cause.symptoms.begin(), cause.symptoms.end());
     const bool ran_out = caused_out_of_memory(all[0]);
@@ -228,6 +237,20 @@ class Judge {
         continue;
       if (matters(measure({&account, 1}, accounts_[account].history))) not_leaks.leave_undecided(account);
     }
+  }
+
+  void name_what_grew_most(NotLeaks& not_leaks) {
+    constexpr std::size_t most_named = 3;
+    std::vector<AccountId> grown;
+    for (AccountId account = 0; account < accounts_.size(); ++account) {
+      if (growths_[account].net_bytes >= least_bytes && !not_leaks.excuse(account, capacity_))
+        grown.push_back(account);
+    }
+    std::ranges::stable_sort(grown, std::greater(),
+                             [&](AccountId account) { return growths_[account].net_bytes; });
+    grown.resize(std::min(grown.size(), most_named));
+    for (const AccountId account : grown) not_leaks.leave_undecided(account);
+    report_.ruled_out = not_leaks.list(earlier_holders_);
   }
 
   void conclude() {
