@@ -54,6 +54,13 @@ void label_holders(Holders& holders, Labelling& labelling) {
     labelling.keys[object] = keys[raw(enclosing[object])];
 }
 
+Classifier labelled(Holders& holders, void (*label)(Holders&, Labelling&)) {
+  const auto labelling = std::make_shared<Labelling>(holders.tree().graph().size());
+  label(holders, *labelling);
+  return {[labelling](const Subject& object) { return labelling->keys[object.index]; },
+          [labelling](GroupKey key) { return labelling->labels[key]; }};
+}
+
 std::function<Classifier(const Scene&)> maker(const Descriptions& descriptions,
                                               void (*label)(Holders&, Labelling&)) {
   return [descriptions, label](const Scene& scene) {
@@ -61,10 +68,7 @@ std::function<Classifier(const Scene&)> maker(const Descriptions& descriptions,
     const Structures structures(scene.catalog, descriptions);
     const OwnerTree tree(graph, structures);
     Holders holders(tree);
-    const auto labelling = std::make_shared<Labelling>(graph.size());
-    label(holders, *labelling);
-    return Classifier{[labelling](const Subject& object) { return labelling->keys[object.index]; },
-                      [labelling](GroupKey key) { return labelling->labels[key]; }};
+    return labelled(holders, label);
   };
 }
 
@@ -79,6 +83,8 @@ ClassifierType holder_classifier(const Descriptions& descriptions) {
   return {"holder", "the field of the data structure that the object lives in", Needs::snapshot,
           maker(descriptions, label_holders)};
 }
+
+Classifier holder_groups(Holders& holders) { return labelled(holders, label_holders); }
 
 ClassifierType caller_classifier(const Descriptions& descriptions) {
   const auto make = [descriptions](const Scene& scene) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analysis/classify/census.h"
-#include "analysis/graph/descriptions.h"
+#include "analysis/graph/holders.h"
 
 namespace heapreel {
 
@@ -13,6 +13,9 @@ ClassifierType root_classifier(const Descriptions& descriptions = built_in_descr
 
 /// `holder`: the field of the data structure that the object lives in.
 ClassifierType holder_classifier(const Descriptions& descriptions = built_in_descriptions());
+
+/// The same groups, for a caller that has the snapshot's holders already. It does not refer to them.
+Classifier holder_groups(Holders& holders);
 
 /// `caller`: the innermost allocating line that is not platform code (see Structures).
 ClassifierType caller_classifier(const Descriptions& descriptions = built_in_descriptions());

@@ -24,17 +24,13 @@ std::vector<GcIndex> asked_collections(const Arguments& arguments, const Recordi
 
 int run_report(Context& context) {
   const Arguments& arguments = context.arguments();
-  const Recording& recording = context.input().recording();
-  if (recording.collections().empty())
-    throw InputError(
-        fmt::format("{} has no collection, so there is no heap to report on", recording.path().string()));
-  const std::string page = report_page(report_data(
-      context.input().replay(), {.collections = asked_collections(arguments, recording),
-                                 .quick = arguments.has("--quick"),
-                                 .descriptions = descriptions_from(arguments),
-                                 .stage = [&](const std::string& work) { return context.progress(work); }}));
+  Input& input = context.input();
+  const Report report = make_report(input, {.collections = asked_collections(arguments, input.recording()),
+                                            .quick = arguments.has("--quick"),
+                                            .descriptions = descriptions_from(arguments)});
+  const std::string page = report_page(report.data);
   context.write([&](std::ostream& out) { out << page; });
-  context.warn(gap_caveat(recording));
+  context.console().warn(report.caveats);
   if (is_standard_output(arguments.text("--output"))) return exit_done;
   context.console().say(fmt::format("wrote {} ({}): open it in a browser", arguments.text("--output"),
                                     readable(ByteCount{page.size()})));
@@ -49,8 +45,7 @@ Command report_command() {
           .writes = Writes::file,
           .parameters = {{"--gc", "N", "Hold these collections, beside those that the report chooses",
                           Arity::list},
-                         flag("--quick",
-                              "Leave out the audit and the survival curves, which look at every collection"),
+                         flag("--quick", "Leave out the audit and the survival curves"),
                          structures_parameter()},
           .examples = {"heapreel report run.reel -o run.html"},
           .run = run_report};

@@ -36,32 +36,42 @@ Stacks stacks_of(const Groups& groups) {
 
 }  // namespace
 
-Stacks allocation_stacks(Replay& replay, State until, const Progress& progress) {
-  const SceneChain chain(stack_chain(), {*replay.recording().catalog()});
-  Tally tally(chain);
-  for (std::uint32_t index = 0; index <= raw(until.collection); ++index) {
-    replay.seek(before(GcIndex{index}));
-    replay.visit_allocations([&](std::span<const ObjectRecord> objects) {
-      std::vector<Subject> subjects;
-      subjects.reserve(objects.size());
-      for (const ObjectRecord& object : objects)
-        subjects.push_back({no_object, object.id, object.type, object.length, object.bytes});
-      tally.add(subjects);
-    });
-    for (const SampleRecord& sample : replay.samples()) {
-      if (replay.origins().of(sample.id).arrival != Arrival::allocated) continue;
-      tally.add_sample({.id = sample.id, .type = sample.type, .bytes = sample.bytes, .site = sample.site},
-                       sample.weight);
-    }
-    if (progress) progress(index + 1, raw(until.collection) + 1);
+AllocationStacks::AllocationStacks(const Catalog& catalog)
+    : chain_(stack_chain(), {catalog}), tally_(chain_) {}
+
+void AllocationStacks::add(Replay& replay) {
+  replay.visit_allocations([&](std::span<const ObjectRecord> objects) {
+    std::vector<Subject> subjects;
+    subjects.reserve(objects.size());
+    for (const ObjectRecord& object : objects)
+      subjects.push_back({no_object, object.id, object.type, object.length, object.bytes});
+    tally_.add(subjects);
+  });
+  for (const SampleRecord& sample : replay.samples()) {
+    if (replay.origins().of(sample.id).arrival != Arrival::allocated) continue;
+    tally_.add_sample({.id = sample.id, .type = sample.type, .bytes = sample.bytes, .site = sample.site},
+                      sample.weight);
   }
-  return stacks_of(tally.groups());
 }
 
-Stacks live_stacks(const Snapshot& heap) {
+Stacks AllocationStacks::result() const { return stacks_of(tally_.groups()); }
+
+Stacks allocation_stacks(Replay& replay, State until, const Progress& progress) {
+  AllocationStacks stacks(*replay.recording().catalog());
+  for (std::uint32_t index = 0; index <= raw(until.collection); ++index) {
+    replay.seek(before(GcIndex{index}));
+    stacks.add(replay);
+    if (progress) progress(index + 1, raw(until.collection) + 1);
+  }
+  return stacks.result();
+}
+
+Stacks live_stacks(const Snapshot& heap) { return live_stacks(heap, filter_for(heap, Scope::reachable)); }
+
+Stacks live_stacks(const Snapshot& heap, const ObjectFilter& filter) {
   const SceneChain chain(heap.data().has_identity ? stack_chain() : chain_of({"class"}),
                          {heap.catalog(), &heap});
-  return stacks_of(group_objects(chain, filter_for(heap, Scope::reachable)));
+  return stacks_of(group_objects(chain, filter));
 }
 
 std::vector<std::string> frame_names(const StackGroup& group, const Catalog& catalog) {

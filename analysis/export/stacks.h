@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/classify/tally.h"
 #include "analysis/diff/progress.h"
 #include "rebuild/replay/replay.h"
 
@@ -21,11 +22,28 @@ struct StackGroup {
 
 using Stacks = std::vector<StackGroup>;
 
+/// Counts allocations as a replay passes them.
+class AllocationStacks {
+ public:
+  /// `catalog` must outlive it.
+  explicit AllocationStacks(const Catalog& catalog);
+
+  /// At `before:N`: adds what was allocated since the previous collection.
+  void add(Replay& replay);
+  Stacks result() const;
+
+ private:
+  SceneChain chain_;
+  Tally tally_;
+};
+
 /// All that was allocated up to `until`. Costs a replay, and the classes of all allocations.
 Stacks allocation_stacks(Replay& replay, State until, const Progress& progress = {});
 
 /// What the roots hold strongly. A heap without identity gives classes alone.
 Stacks live_stacks(const Snapshot& heap);
+/// The same for the objects that pass `filter`.
+Stacks live_stacks(const Snapshot& heap, const ObjectFilter& filter);
 
 /// Outermost first, as `Class.method`, and then the class of the objects.
 std::vector<std::string> frame_names(const StackGroup& group, const Catalog& catalog);

@@ -28,6 +28,7 @@ Record recording_summary(const Recording& recording) {
   const auto started = static_cast<std::time_t>(run.start_unix_ns / 1'000'000'000);
   return {{"format_version", std::uint64_t{recording.format_version()}},
           {"jvm", run.runtime},
+          {"jdk", std::uint64_t{run.runtime_major}},
           {"collector", run.collector},
           {"flags", list_of(run.flags)},
           {"pid", run.process_id},

@@ -1,4 +1,4 @@
-heapreel_folder(heapreel_audit heapreel_diff heapreel_export heapreel_leaks heapreel_output heapreel_query heapreel_stats)
+heapreel_folder(heapreel_export heapreel_query)
 
 find_program(HEAPREEL_ESBUILD esbuild REQUIRED)
 find_path(HEAPREEL_NODE_MODULES d3-hierarchy/package.json PATHS /usr/share/nodejs REQUIRED)

@@ -21,49 +21,6 @@ std::vector<Group> classes_where(const Snapshot& heap, const ObjectFilter& filte
   return groups;
 }
 
-ExaminedState look_at(const HeapGraph& graph, const Structures& structures, std::span<const Reach> reach,
-                      std::uint64_t cell_bytes) {
-  const Snapshot& heap = graph.snapshot();
-  const auto is_garbage = [&](ObjectIndex object) { return reach[object] == Reach::none; };
-  ExaminedState state;
-  tbb::parallel_invoke(
-      [&] {
-        const OwnerTree owners(graph, structures);
-        state.tree = retained_tree(Holders(owners), most_nodes);
-      },
-      [&] {
-        state.map = heap_map(heap, reach, cell_bytes);
-        state.garbage = classes_where(heap, is_garbage);
-        state.weakly_held = classes_where(
-            heap, [&](ObjectIndex object) { return !is_strong(reach[object]) && !is_garbage(object); });
-      });
-  return state;
-}
-
-CohortsByName cohorts_of(const Snapshot& heap, std::span<const Reach> reach, std::span<const GcIndex> chosen,
-                         const ClassifierType& by) {
-  const auto numbered = [](const char* name, const std::function<GroupKey(const Subject&)>& key) {
-    return ClassifierType{name, "", Needs::identity, [key](const Scene&) {
-                            return Classifier{key, [](GroupKey number) { return std::to_string(number); }};
-                          }};
-  };
-  const Chain chain{
-      by,
-      numbered("cohort",
-               [&](const Subject& object) {
-                 return raw(*std::ranges::lower_bound(chosen, heap.origin(object.index).collection));
-               }),
-      numbered("strong", [&](const Subject& object) { return is_strong(reach[object.index]); })};
-  CohortsByName cohorts;
-  for (const auto& [key, amount] :
-       group_objects(SceneChain(chain, {heap.catalog(), &heap}), filter_for(heap, Scope::everything))) {
-    Cohorts& group = cohorts[key[0]];
-    group.by_first[static_cast<GcIndex>(std::stoul(key[1]))] += amount;
-    if (key[2] == "1") group.reachable += amount;
-  }
-  return cohorts;
-}
-
 /// One size for both sides, so that their maps can be compared.
 std::uint64_t cell_size_at(const Recording& recording, GcIndex collection) {
   std::vector<Space> spaces = spaces_at(recording, before(collection));
@@ -73,30 +30,54 @@ std::uint64_t cell_size_at(const Recording& recording, GcIndex collection) {
 
 }  // namespace
 
-std::vector<Examination> examine(Replay& replay, std::span<const GcIndex> chosen,
-                                 const Descriptions& descriptions, const Progress& progress) {
-  const Structures structures(*replay.recording().catalog(), descriptions);
-  std::vector<Examination> all;
-  for (const GcIndex collection : chosen) {
-    Examination& one =
-        all.emplace_back(Examination{collection, cell_size_at(replay.recording(), collection)});
-    for (const Side side : {Side::before, Side::after}) {
-      replay.seek({collection, side});
-      const Snapshot heap = replay.snapshot();
-      const HeapGraph graph(heap);
-      const std::vector<Reach> reach = reachability(graph);
-      if (side == Side::before) {
-        one.before = look_at(graph, structures, reach, one.cell_bytes);
-        continue;
-      }
-      tbb::parallel_invoke(
-          [&] { one.after = look_at(graph, structures, reach, one.cell_bytes); },
-          [&] { one.classes = cohorts_of(heap, reach, chosen, classifier_named("class")); },
-          [&] { one.holders = cohorts_of(heap, reach, chosen, holder_classifier(descriptions)); });
-    }
-    if (progress) progress(all.size(), chosen.size());
+void Examiner::observe(Replay& replay) {
+  const State state = replay.state();
+  const bool is_last = state.ordinal() + 1 == 2 * recording_.collections().size();
+  if (is_last || !plan_.includes(state, state.side == Side::after ? replay.totals().after.objects : 0))
+    return;
+  LoadedState loaded(std::make_shared<const Snapshot>(replay.snapshot()));
+  examine(loaded);
+}
+
+std::vector<Examination> Examiner::finish_with(LoadedState& last) {
+  examine(last);
+  return std::move(examined_);
+}
+
+void Examiner::examine(LoadedState& state) {
+  const Snapshot& heap = state.snapshot();
+  const auto [collection, side] = heap.data().state.value_or(State{});
+  if (collections_.empty() || collections_.back() != collection) {
+    collections_.push_back(collection);
+    examined_.push_back({collection, cell_size_at(recording_, collection)});
   }
-  return all;
+  Examination& result = examined_.back();
+  const bool is_after = side == Side::after;
+  ExaminedState& found = is_after ? result.after : result.before.emplace();
+  const std::span<const Reach> reach = state.reach();
+
+  // The best paths are freed before the dominators are computed, since each takes much memory.
+  HolderNames holder_names;
+  {
+    const OwnerTree tree(state.graph(), structures_);
+    Holders holders(tree);
+    if (is_after) result.holders = count_cohorts(heap, reach, collections_, holder_groups(holders));
+    holder_names = HolderNames(holders);
+  }
+  const auto is_garbage = [&](ObjectIndex object) { return reach[object] == Reach::none; };
+  const auto is_weakly_held = [&](ObjectIndex object) {
+    return !is_strong(reach[object]) && !is_garbage(object);
+  };
+  tbb::parallel_invoke(
+      [&] { found.tree = retained_tree(heap, state.dominators(), holder_names, most_nodes); },
+      [&] {
+        found.map = heap_map(heap, reach, result.cell_bytes);
+        found.garbage = classes_where(heap, is_garbage);
+        found.weakly_held = classes_where(heap, is_weakly_held);
+        if (!is_after) return;
+        const Classifier by_class = classifier_named("class").make({heap.catalog(), &heap});
+        result.classes = count_cohorts(heap, reach, collections_, by_class);
+      });
 }
 
 }  // namespace heapreel

@@ -1,17 +1,15 @@
-// A close look at a few collections: the heap on both sides of each, and enough to compare any two.
+// A close look at a few collections: the heap on each side, and enough to compare any two.
 #pragma once
 
-#include <map>
-#include <span>
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "analysis/classify/census.h"
-#include "analysis/diff/progress.h"
-#include "analysis/graph/descriptions.h"
+#include "analysis/diff/cohorts.h"
+#include "analysis/query/loaded_state.h"
 #include "analysis/report/heap_map.h"
 #include "analysis/report/retained_tree.h"
-#include "rebuild/replay/replay.h"
+#include "analysis/report/selection.h"
+#include "rebuild/lifetime/observer.h"
 
 namespace heapreel {
 
@@ -22,27 +20,35 @@ struct ExaminedState {
   std::vector<Group> garbage;
 };
 
-/// A class's or a holder's objects after a collection.
-struct Cohorts {
-  Amount reachable;
-  /// All of them, by the first examined collection that they outlasted. Those that were there after an
-  /// earlier one too are the cohorts up to it, which gives the diff of any two states without a query for
-  /// each pair.
-  std::map<GcIndex, Amount> by_first;
-};
-using CohortsByName = std::map<std::string, Cohorts>;
-
 struct Examination {
   GcIndex collection{};
   std::uint64_t cell_bytes = 0;
-  ExaminedState before;
+  std::optional<ExaminedState> before;
   ExaminedState after;
-  CohortsByName classes;
-  CohortsByName holders;
+  CohortCensus classes;
+  CohortCensus holders;
 };
 
-/// `chosen` is ascending. Costs one replay, and two snapshots with their dominators for each.
-std::vector<Examination> examine(Replay& replay, std::span<const GcIndex> chosen,
-                                 const Descriptions& descriptions, const Progress& progress);
+/// Examines the states of a plan as a replay passes them. Each costs a snapshot, its best paths and its
+/// dominators. The last state is left to `finish_with`, when the replay and its observers have been freed.
+class Examiner : public Observer {
+ public:
+  /// All three must outlive it.
+  Examiner(const Recording& recording, const Structures& structures, ExaminationPlan& plan)
+      : recording_(recording), structures_(structures), plan_(plan) {}
+
+  void observe(Replay& replay) override;
+  /// In order of time.
+  std::vector<Examination> finish_with(LoadedState& last);
+
+ private:
+  void examine(LoadedState& state);
+
+  const Recording& recording_;
+  const Structures& structures_;
+  ExaminationPlan& plan_;
+  std::vector<GcIndex> collections_;
+  std::vector<Examination> examined_;
+};
 
 }  // namespace heapreel

@@ -1,3 +1,5 @@
+#include "analysis/query/graph_query.h"
+#include "analysis/query/leaks_query.h"
 #include "analysis/query/leaks_text.h"
 #include "analysis/report/sections.h"
 
@@ -7,99 +9,86 @@ namespace {
 constexpr std::size_t most_findings = 20;
 constexpr std::size_t most_holders = 8;
 constexpr std::size_t most_steps = 40;
-constexpr std::size_t most_sites = 3;
 constexpr std::size_t most_ruled_out = 100;
+constexpr std::size_t most_points = 200;
 
-List series_list(const GrowthSeries& series) {
+/// Evenly spread points, the last among them.
+List points_of(const GrowthSeries& series) {
+  const std::size_t stride = 1 + series.size() / most_points;
   List points;
-  for (const GrowthPoint& point : series) points.emplace_back(List{point.time_ns, point.held.bytes});
+  for (std::size_t index = 0; index < series.size(); ++index) {
+    if ((series.size() - 1 - index) % stride == 0)
+      points.emplace_back(List{series[index].time_ns, series[index].held.bytes});
+  }
   return points;
 }
 
-/// Of a long path, the end says most.
-Record holder_record(const LeakHolder& holder) {
-  const std::vector<Step>& path = holder.path.steps;
-  const std::size_t skipped = path.size() - std::min(path.size(), most_steps);
-  List steps;
-  for (const Step& step : std::span(path).subspan(skipped)) {
-    steps.emplace_back(Record{{"label", shortened(step.label)},
-                              {"structure", shortened(step.structure)},
-                              {"type", shortened(step.class_name)},
-                              {"id", raw(step.id)},
-                              {"strength", std::string(name_of(step.strength))},
-                              {"repeats", step.repeats},
-                              {"is_holder", step.label == holder.label}});
-  }
-  return {{"label", shortened(holder.label)},
-          {"freed_alone", holder.freed_alone.bytes},
-          {"root", std::string(name_of(holder.path.root))},
-          {"skipped", skipped},
-          {"steps", steps}};
+/// A long path keeps its end, which is nearest to the leak.
+Record route_record(const LeakHolder& holder) {
+  List steps = steps_of(holder.path);
+  const std::size_t skipped = steps.size() - std::min(steps.size(), most_steps);
+  steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(skipped));
+  return {
+      {"label", holder.label}, {"freed_alone", holder.freed_alone}, {"skipped", skipped}, {"steps", steps}};
 }
 
-Record leak_record(const Leak& leak, const Recording& recording) {
-  List holders;
+/// What the page shows of a finding beyond its row.
+Record finding_extras(const Leak& leak, const Recording& recording) {
+  List routes;
   for (const LeakHolder& holder : first_of(leak.holders, most_holders))
-    holders.emplace_back(holder_record(holder));
-  List sites;
-  for (const std::string& site : first_of(leak.sites, most_sites)) sites.emplace_back(shortened(site));
-  return {{"type", shortened(leak.class_name)},
-          {"objects", leak.objects},
-          {"bytes", leak.freed.bytes},
-          {"bytes_per_s", leak.growth_bytes_per_s},
-          {"from", std::uint64_t{raw(leak.from)}},
-          {"to", std::uint64_t{raw(leak.to)}},
-          {"manner", manner(leak)},
-          {"remarks", list_of(remarks_on(leak, recording))},
-          {"sites", sites},
-          {"holder_count", leak.holders.size()},
-          {"holders", holders},
-          {"series", series_list(leak.series)}};
+    routes.emplace_back(route_record(holder));
+  return bounded({{"manner", manner(leak)},
+                  {"outlook", outlook(leak)},
+                  {"evidence_text", evidence_text(leak)},
+                  {"remarks", list_of(remarks_on(leak, recording))},
+                  {"routes", routes},
+                  {"points", points_of(leak.series)}});
 }
 
-List culprit_list(const std::vector<Culprit>& culprits) {
+const List& list_in(const Record& record, std::string_view key) {
+  return std::get<List>(std::ranges::find(record, key, &Member::key)->value);
+}
+
+/// The first entries of `watch` or `ruled_out`, each with its points. `entries` are what `records` were made
+/// of.
+template <typename Entry>
+List other_holders(const List& records, const std::vector<Entry>& entries) {
   List list;
-  for (const Culprit& culprit : culprits) list.emplace_back(List{shortened(culprit.name), culprit.bytes});
+  for (const Entry& entry : first_of(entries, most_ruled_out)) {
+    Record record =
+        pick(std::get<Record>(records[list.size()]), {"holder", "holders", "reason", "text", "bytes"});
+    record.push_back({"points", points_of(entry.series)});
+    list.emplace_back(std::move(record));
+  }
   return list;
 }
 
 }  // namespace
 
-Record leaks_section(const LeakReport& report, const Recording& recording) {
+Record leaks_section(const std::shared_ptr<const LeakReport>& report, const Recording& recording) {
+  const Table table = leaks_answer(report, recording).table;
   List findings;
-  for (const Leak& leak : first_of(report.findings, most_findings))
-    findings.emplace_back(leak_record(leak, recording));
-  List ruled_out;
-  for (const RuledOut& entry : first_of(report.ruled_out, most_ruled_out)) {
-    ruled_out.emplace_back(Record{{"holder", entry.holder.empty() ? "(garbage)" : shortened(entry.holder)},
-                                  {"reason", reason_text(entry, recording)},
-                                  {"undecided", entry.reason == NotALeak::undecided},
-                                  {"bytes", entry.bytes},
-                                  {"series", series_list(entry.series)}});
+  for (const Leak& leak : first_of(report->findings, most_findings)) {
+    Record finding = record_at(
+        table, findings.size(),
+        {"holders", "class", "objects", "bytes", "growth_bytes_per_s", "from", "to", "sites", "inserted_at"});
+    std::ranges::move(finding_extras(leak, recording), std::back_inserter(finding));
+    findings.emplace_back(std::move(finding));
   }
-  return {
-      {"verdict", std::string(name_of(report.verdict))}, {"doubt", report.doubt}, {"advice", report.advice},
-      {"finding_count", report.findings.size()},         {"findings", findings},  {"ruled_out", ruled_out}};
+  Record section = pick(table.summary, {"verdict", "advice", "out_of_memory"});
+  section.insert(section.end(),
+                 {{"summary", summary_of(*report)},
+                  {"finding_count", table.row_count},
+                  {"findings", findings},
+                  {"watch", other_holders(list_in(table.summary, "watch"), report->watch)},
+                  {"ruled_out", other_holders(list_in(table.summary, "ruled_out"), report->ruled_out)}});
+  return section;
 }
 
-Record audit_section(const Audit& audit) {
-  List findings;
-  for (const AuditFinding& finding : audit.findings) {
-    findings.emplace_back(Record{{"kind", std::string(name_of(finding.kind))},
-                                 {"is_fault", is_fault(finding.kind)},
-                                 {"bytes", finding.bytes},
-                                 {"pause_ns", finding.pause_ns},
-                                 {"first", std::uint64_t{raw(finding.first)}},
-                                 {"last", std::uint64_t{raw(finding.last)}},
-                                 {"classes", culprit_list(finding.classes)},
-                                 {"sites", culprit_list(finding.sites)},
-                                 {"evidence", finding.evidence},
-                                 {"advice", finding.advice},
-                                 {"field", shortened(finding.field)},
-                                 {"dead_id", raw(finding.dead_object)},
-                                 {"dead_type", shortened(finding.dead_class)}});
-  }
-  return {{"findings", findings}, {"checked", audit.safety.checked}, {"violations", audit.safety.violations}};
+Record audit_section(const Answer& audit) {
+  Record section = pick(audit.table.summary, {"safety"});
+  section.push_back({audit.table.rows_key, records_of(audit.table)});
+  return bounded(std::move(section));
 }
 
 }  // namespace heapreel

@@ -1,7 +1,6 @@
 #include "analysis/report/heap_map.h"
 
 #include <algorithm>
-#include <map>
 
 namespace heapreel {
 namespace {
@@ -58,20 +57,22 @@ std::uint64_t cell_size_for(std::vector<Space> spaces, std::uint64_t most_cells)
 std::vector<MapCell> heap_map(const Snapshot& heap, std::span<const Reach> reach, std::uint64_t cell_bytes) {
   std::vector<MapCell> cells = empty_cells(heap.data().spaces, cell_bytes);
   auto cell = cells.begin();
-  std::map<ClassId, std::uint64_t> classes;  // Of `cell`.
+  struct ClassBytes {
+    std::uint64_t cell = 0;
+    std::uint64_t bytes = 0;
+  };
+  std::vector<ClassBytes> classes(heap.catalog().classes.size());  // In the last cell that had the class.
   std::uint64_t most_bytes = 0;
   for (ObjectIndex object = 0; object < heap.size(); ++object) {
     const Range range{heap.address(object), heap.address(object) + heap.bytes(object)};
     for_each_part(range, cell_bytes, [&](std::uint64_t number, std::uint64_t bytes) {
-      for (; cell != cells.end() && cell->number < number; ++cell) {
-        classes.clear();
-        most_bytes = 0;
-      }
+      for (; cell != cells.end() && cell->number < number; ++cell) most_bytes = 0;
       if (cell == cells.end() || cell->number != number) return;
       (is_strong(reach[object]) ? cell->reachable_bytes : cell->other_bytes) += bytes;
-      const std::uint64_t of_class = classes[heap.class_id(object)] += bytes;
-      if (of_class > most_bytes) cell->commonest = heap.class_id(object);
-      most_bytes = std::max(most_bytes, of_class);
+      ClassBytes& of_class = classes[raw(heap.class_id(object))];
+      of_class = {number, (of_class.cell == number ? of_class.bytes : 0) + bytes};
+      if (of_class.bytes > most_bytes) cell->commonest = heap.class_id(object);
+      most_bytes = std::max(most_bytes, of_class.bytes);
     });
   }
   return cells;

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cstdlib>
 #include <set>
+#include <tuple>
 
 #include "analysis/report/sections.h"
 
@@ -8,6 +10,9 @@ namespace {
 
 constexpr std::size_t most_dead_classes = 40;
 constexpr std::size_t most_groups = 400;
+/// Shared among all pairs of examined collections.
+constexpr std::size_t most_diff_rows = 24'000;
+constexpr const char* smaller_ones = "(all smaller ones)";
 
 /// Rounds to the nearest hundredth, but shows anything at all.
 std::uint64_t hundredths(std::uint64_t part, std::uint64_t whole) {
@@ -32,7 +37,7 @@ Record dead_record(const std::vector<Group>& groups, NameTable& names) {
   for (const Group& group : groups) total += group.amount;
   List classes;
   for (const Group& group : first_of(groups, most_dead_classes))
-    classes.emplace_back(List{names(group.key[0]), group.amount.objects, group.amount.bytes});
+    classes.emplace_back(List{names.type(group.key[0]), group.amount.objects, group.amount.bytes});
   return {{"total", total}, {"classes", classes}};
 }
 
@@ -40,7 +45,7 @@ Record state_record(const Examination& examination, const ExaminedState& state, 
                     NameTable& names) {
   List tree;
   for (const RetainedNode& node : state.tree)
-    tree.emplace_back(List{std::uint64_t{node.parent}, names(node.type), names(node.field), node.objects,
+    tree.emplace_back(List{std::uint64_t{node.parent}, names.type(node.type), names(node.field), node.objects,
                            node.retained_bytes});
   return {{"map", map_list(examination, state, catalog, names)},
           {"tree", tree},
@@ -51,10 +56,10 @@ Record state_record(const Examination& examination, const ExaminedState& state, 
 /// A group counts for its largest size, and for more if that changed: a small leak matters more than a larger
 /// constant.
 std::set<std::string> notable_names(std::span<const Examination> examined,
-                                    CohortsByName Examination::*groups) {
+                                    CohortCensus Examination::*groups) {
   std::map<std::string, std::uint64_t> weights;
   for (const Examination& examination : examined) {
-    for (const auto& [name, cohorts] : examination.*groups) {
+    for (const auto& [name, cohorts] : (examination.*groups).groups) {
       std::uint64_t weight = 0;
       for (const auto& [first, amount] : cohorts.by_first)
         weight += amount.bytes * (first == examined.front().collection ? 1 : 4);
@@ -68,44 +73,115 @@ std::set<std::string> notable_names(std::span<const Examination> examined,
   return names;
 }
 
-List cohorts_list(const Cohorts& cohorts) {
-  List list{cohorts.reachable.objects, cohorts.reachable.bytes};
-  for (const auto& [first, amount] : cohorts.by_first)
-    list.emplace_back(List{std::uint64_t{raw(first)}, amount.objects, amount.bytes});
-  return list;
+const Cohorts& cohorts_in(const CohortCensus& census, const std::string& name) {
+  static const Cohorts none;
+  const auto found = census.groups.find(name);
+  return found == census.groups.end() ? none : found->second;
 }
 
-}  // namespace
-
-List examined_section(std::span<const Examination> examined, const Catalog& catalog, NameTable& names) {
-  List list;
-  for (const Examination& each : examined) {
-    list.emplace_back(Record{{"index", std::uint64_t{raw(each.collection)}},
-                             {"cell_bytes", each.cell_bytes},
-                             {"before", state_record(each, each.before, catalog, names)},
-                             {"after", state_record(each, each.after, catalog, names)}});
-  }
-  return list;
-}
-
-List groups_section(std::span<const Examination> examined, CohortsByName Examination::*groups) {
+/// One census for each examined collection, with the groups that are not notable merged into one.
+std::vector<CohortCensus> notable_groups(std::span<const Examination> examined,
+                                         CohortCensus Examination::*groups) {
   const std::set<std::string> notable = notable_names(examined, groups);
-  std::map<std::string, std::vector<Cohorts>> rows;
-  for (std::size_t index = 0; index < examined.size(); ++index) {
-    for (const auto& [name, cohorts] : examined[index].*groups) {
-      Cohorts& sum = rows.try_emplace(notable.contains(name) ? name : "(all smaller ones)", examined.size())
-                         .first->second[index];
+  std::vector<CohortCensus> censuses;
+  for (const Examination& examination : examined) {
+    CohortCensus& census = censuses.emplace_back(CohortCensus{examination.collection});
+    for (const auto& [name, cohorts] : (examination.*groups).groups) {
+      Cohorts& sum = census.groups[notable.contains(name) ? name : smaller_ones];
       sum.reachable += cohorts.reachable;
       for (const auto& [first, amount] : cohorts.by_first) sum.by_first[first] += amount;
     }
   }
+  return censuses;
+}
+
+std::set<std::string> names_in(std::span<const CohortCensus> censuses) {
+  std::set<std::string> names;
+  for (const CohortCensus& census : censuses) {
+    for (const auto& entry : census.groups) names.insert(entry.first);
+  }
+  return names;
+}
+
+struct DiffRow {
+  const std::string* name = nullptr;
+  Fates fates;
+  std::int64_t change_bytes = 0;
+  std::int64_t reachable_change_bytes = 0;
+
+  auto prominence() const {
+    return std::tuple(std::max(std::abs(change_bytes), std::abs(reachable_change_bytes)), fates.born.bytes,
+                      fates.survived.bytes);
+  }
+};
+
+/// The totals, and the `most_rows` groups that changed most.
+Record diff_record(const CohortCensus& earlier, const CohortCensus& later,
+                   const std::set<std::string>& groups, std::size_t most_rows, NameTable& names) {
+  std::vector<DiffRow> rows;
+  Fates total;
+  for (const std::string& name : groups) {
+    const Cohorts& from = cohorts_in(earlier, name);
+    const Cohorts& to = cohorts_in(later, name);
+    if (from.by_first.empty() && to.by_first.empty()) continue;
+    const Fates fates = fates_of(from, earlier.collection, to);
+    rows.push_back({&name, fates, change(from.up_to().bytes, to.up_to().bytes),
+                    change(from.reachable.bytes, to.reachable.bytes)});
+    total = {total.born + fates.born, total.died + fates.died, total.survived + fates.survived};
+  }
+  std::ranges::stable_sort(rows, std::greater(), &DiffRow::prominence);
   List list;
-  for (const auto& [name, row] : rows) {
-    List states;
-    for (const Cohorts& cohorts : row) states.emplace_back(cohorts_list(cohorts));
-    list.emplace_back(Record{{"name", shortened(name)}, {"states", states}});
+  for (const DiffRow& row : first_of(rows, most_rows)) {
+    const auto& [born, died, survived, temporary] = row.fates;
+    list.emplace_back(List{names(*row.name), born.objects, born.bytes, died.objects, died.bytes,
+                           survived.objects, survived.bytes, BytesChange{row.change_bytes},
+                           BytesChange{row.reachable_change_bytes}});
+  }
+  return {{"born", total.born},
+          {"died", total.died},
+          {"survived", total.survived},
+          {"left_out", rows.size() - list.size()},
+          {"groups", list}};
+}
+
+}  // namespace
+
+List examined_section(std::span<const Examination> examined, const Recording& recording, NameTable& names) {
+  const Catalog& catalog = *recording.catalog();
+  List list;
+  for (const Examination& each : examined) {
+    list.emplace_back(
+        Record{{"index", recording.number_of(each.collection)},
+               {"cell_bytes", each.cell_bytes},
+               {"before", each.before ? Value(state_record(each, *each.before, catalog, names)) : Value()},
+               {"after", state_record(each, each.after, catalog, names)}});
   }
   return list;
+}
+
+Record groups_section(std::span<const Examination> examined, CohortCensus Examination::*groups,
+                      NameTable& names) {
+  const std::vector<CohortCensus> censuses = notable_groups(examined, groups);
+  const std::set<std::string> notable = names_in(censuses);
+  List growth;
+  for (const std::string& name : notable) {
+    List states;
+    for (const CohortCensus& census : censuses) {
+      const Amount reachable = cohorts_in(census, name).reachable;
+      states.emplace_back(List{reachable.objects, reachable.bytes});
+    }
+    growth.emplace_back(Record{{"name", shortened(name)}, {"states", states}});
+  }
+  const std::size_t pairs = censuses.size() * (censuses.size() + 1) / 2;
+  List diffs;
+  for (std::size_t later = 0; later < censuses.size(); ++later) {
+    List to_later;
+    for (std::size_t earlier = 0; earlier <= later; ++earlier)
+      to_later.emplace_back(
+          diff_record(censuses[earlier], censuses[later], notable, most_diff_rows / pairs, names));
+    diffs.emplace_back(std::move(to_later));
+  }
+  return {{"growth", growth}, {"diffs", diffs}};
 }
 
 }  // namespace heapreel

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <unordered_map>
 
+#include "analysis/graph/structures.h"
 #include "analysis/output/value.h"
 
 namespace heapreel {
@@ -19,16 +21,26 @@ inline std::string shortened(const std::string& text, std::size_t most_bytes = 3
 
 class NameTable {
  public:
-  std::uint64_t operator()(const std::string& name) {
-    const auto [entry, added] = numbers_.try_emplace(name, names_.size());
-    if (added) names_.emplace_back(shortened(name));
-    return entry->second;
-  }
+  /// `structures` must outlive it.
+  NameTable(const Catalog& catalog, const Structures& structures);
+
+  std::uint64_t operator()(const std::string& name);
+  // These two also note whether the name is platform code.
+  /// `App`, or `class App` for its class object.
+  std::uint64_t type(const std::string& name);
+  /// `App.tick`, or `App.tick (App.java:7)`.
+  std::uint64_t frame(const std::string& name);
+
   const List& names() const { return names_; }
+  /// The numbers of the names that are platform code.
+  List platform() const { return {platform_.begin(), platform_.end()}; }
 
  private:
+  const Structures* structures_;
+  std::set<std::string, std::less<>> platform_classes_;
   std::unordered_map<std::string, std::uint64_t> numbers_;
   List names_;
+  std::set<std::uint64_t> platform_;
 };
 
 }  // namespace heapreel

@@ -7,7 +7,7 @@
 
 namespace heapreel {
 
-/// `data` is what `report_data` returns. No string in it can become markup.
+/// `data` is that of a Report. No string in it can become markup.
 std::string report_page(const Value& data);
 
 }  // namespace heapreel

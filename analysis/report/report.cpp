@@ -1,26 +1,58 @@
 #include "analysis/report/report.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "analysis/diff/collections.h"
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <numeric>
+
 #include "analysis/output/formats.h"
+#include "analysis/output/readable.h"
+#include "analysis/query/audit_query.h"
+#include "analysis/query/trace_query.h"
 #include "analysis/report/sections.h"
-#include "analysis/report/selection.h"
+#include "tracing/format/errors.h"
 
 namespace heapreel {
 namespace {
 
 constexpr std::size_t most_listed = 4000;
-constexpr std::uint64_t fewest_examined = 4;
-constexpr std::uint64_t objects_to_examine = 60'000'000;
+constexpr std::size_t most_examined = 24;
 
-/// Fewer, the larger the heap.
-std::size_t affordable(std::span<const CollectionTotals> totals) {
-  std::uint64_t most_objects = 1;
-  for (const CollectionTotals& each : totals)
-    most_objects = std::max(most_objects, each.before.objects + each.after.objects);
-  return std::clamp<std::uint64_t>(objects_to_examine / most_objects, fewest_examined,
-                                   ReportOptions::most_examined);
+struct StackObserver : Observer {
+  explicit StackObserver(const Catalog& catalog) : stacks(catalog) {}
+
+  void observe(Replay& replay) override {
+    if (replay.state().side == Side::before) stacks.add(replay);
+  }
+
+  AllocationStacks stacks;
+};
+
+std::vector<std::uint64_t> used_bytes(std::span<const SpaceBytes> spaces) {
+  std::vector<std::uint64_t> used;
+  for (const SpaceBytes& each : spaces) used.push_back(std::reduce(each.begin(), each.end()));
+  return used;
+}
+
+Caveat left_out_caveat(std::span<const Examination> examined, const Recording& recording,
+                       ObjectIndex objects) {
+  const auto both_sides =
+      std::ranges::count_if(examined, [](const auto& each) { return each.before.has_value(); });
+  return {CaveatKind::left_out,
+          fmt::format(
+              "the heap is large ({} at the end), so growth, maps, retained sizes and diffs cover {} of the "
+              "trace's {}, and {} of those on both sides; --gc N adds any other",
+              counted(objects, "object"), examined.size(),
+              counted(recording.collections().size(), "collection"), both_sides)};
+}
+
+/// A page is passed around, so it names the trace without its folder.
+Record naming_section(const Recording& recording, Caveats caveats) {
+  const std::filesystem::path& path = recording.path();
+  const std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
+  for (Caveat& caveat : caveats) boost::replace_all(caveat.text, path.string(), name);
+  return {{"name", name}, {"caveats", records_of(caveats)}};
 }
 
 /// Keeps the first, the last and those that were asked for. Returns false if there is no other.
@@ -34,49 +66,62 @@ bool drop_every_other(std::vector<Examination>& examined, std::span<const GcInde
          }) != 0;
 }
 
-}  // namespace
-
-Record report_data(Replay& replay, const ReportOptions& options) {
-  const Recording& recording = replay.recording();
-  const std::vector<CollectionTotals> totals = collection_totals(replay, options.stage("replaying"));
-  const std::vector<GcIndex> chosen =
-      choose_to_examine(recording.collections(), totals, options.collections, affordable(totals));
-
-  Record common{
-      {"run", run_section(recording, totals)},
-      {"leaks", leaks_section(find_leaks(replay, options.descriptions, options.stage("following holders")),
-                              recording)}};
-  const std::optional<Audit> audit =
-      options.quick ? std::nullopt : std::optional(audit_trace(replay, options.stage("auditing")));
-  common.push_back({"audit", audit ? Value(audit_section(*audit)) : Value()});
-  common.push_back({"survival", options.quick ? Value()
-                                              : survival_section(trace_stats(
-                                                    replay, {}, options.stage("following lives")))});
-
-  NameTable common_names;
-  common.push_back(
-      {"collections",
-       collections_section(recording, choose_to_list(recording.collections(), chosen, most_listed), totals,
-                           audit ? &*audit : nullptr, common_names)});
-  const State last = after(chosen.back());
-  const Stacks allocated = allocation_stacks(replay, last, options.stage("reading allocations"));
-  common.push_back({"allocated_stacks", stacks_section(allocated, *recording.catalog(), common_names)});
-  replay.seek(last);
-  common.push_back(
-      {"live_stacks", stacks_section(live_stacks(replay.snapshot()), *recording.catalog(), common_names)});
-
-  std::vector<Examination> examined =
-      examine(replay, chosen, options.descriptions, options.stage("examining collections"));
+/// Adds as many of the examined collections as fit.
+Record with_examined(const Record& common, const NameTable& common_names, std::vector<Examination> examined,
+                     const Recording& recording, const ReportOptions& options) {
   while (true) {
     NameTable names = common_names;
     Record data = common;
-    data.push_back({"examined", examined_section(examined, *recording.catalog(), names)});
-    data.push_back({"classes", groups_section(examined, &Examination::classes)});
-    data.push_back({"holders", groups_section(examined, &Examination::holders)});
-    data.push_back({"names", names.names()});
+    data.push_back({"examined", examined_section(examined, recording, names)});
+    data.push_back({"classes", groups_section(examined, &Examination::classes, names)});
+    data.push_back({"holders", groups_section(examined, &Examination::holders, names)});
+    data.insert(data.end(), {{"names", names.names()}, {"platform", names.platform()}});
     if (to_json(data).size() <= options.most_bytes || !drop_every_other(examined, options.collections))
       return data;
   }
+}
+
+}  // namespace
+
+Report make_report(Input& input, const ReportOptions& options) {
+  const Recording& recording = input.recording();
+  if (recording.collections().empty()) {
+    throw InputError(
+        fmt::format("{} has no collection, so there is no heap to report on", recording.path().string()));
+  }
+  const Catalog& catalog = input.catalog();
+  const auto structures = input.structures(options.descriptions);
+  const std::vector<SpaceBytes> spaces = bytes_by_space(recording);
+  ExaminationPlan plan(recording.collections(), used_bytes(spaces), options.collections, most_examined,
+                       options.objects_to_examine);
+  Examiner examiner(recording, *structures, plan);
+  StackObserver allocated(catalog);
+  const Survey found = survey(input, {options.descriptions, !options.quick, {&allocated, &examiner}});
+
+  const auto last = input.load({}, Identity::needed);
+  std::vector<Examination> examined = examiner.finish_with(*last);
+  const Stacks live = live_stacks(
+      last->snapshot(), [&reach = last->reach()](ObjectIndex object) { return is_strong(reach[object]); });
+  std::vector<GcIndex> chosen(examined.size());
+  std::ranges::transform(examined, chosen.begin(), &Examination::collection);
+
+  const Answer collections = ask(input, CollectionsQuery{});
+  Caveats caveats = collections.caveats;
+  if (plan.has_skipped()) caveats.push_back(left_out_caveat(examined, recording, last->snapshot().size()));
+  NameTable names(catalog, *structures);
+  Record common = naming_section(recording, caveats);
+  common.insert(
+      common.end(),
+      {{"info", info_section(ask(input, InfoQuery{}))},
+       {"leaks", leaks_section(found.leaks, recording)},
+       {"audit", found.audit ? Value(audit_section(ask(input, AuditQuery{}))) : Value()},
+       {"survival", found.survival ? Value(survival_section(*found.survival)) : Value()},
+       {"collections",
+        collections_section(collections, choose_to_list(recording.collections(), chosen, most_listed),
+                            recording, found, spaces)},
+       {"allocated_stacks", stacks_section(allocated.stacks.result(), catalog, names)},
+       {"live_stacks", stacks_section(live, catalog, names)}});
+  return {with_examined(common, names, std::move(examined), recording, options), caveats};
 }
 
 }  // namespace heapreel

@@ -1,29 +1,28 @@
-// Gathers what the HTML report shows, from the same queries as the command line.
+// Gathers what the HTML report shows, from one replay of the trace.
 #pragma once
 
-#include <functional>
-#include <string>
+#include <cstdint>
 #include <vector>
 
-#include "analysis/diff/progress.h"
-#include "analysis/graph/descriptions.h"
 #include "analysis/output/value.h"
-#include "rebuild/replay/replay.h"
+#include "analysis/query/input.h"
 
 namespace heapreel {
 
 struct ReportOptions {
-  static constexpr std::size_t most_examined = 24;
-
   std::vector<GcIndex> collections;  ///< To examine in any case.
   bool quick = false;                ///< Without the audit and the survival curves.
   Descriptions descriptions = built_in_descriptions();
   std::size_t most_bytes = 9'500'000;  ///< Of the data as JSON. Collections are left out until it fits.
-  /// Gives each stage its progress. `work` is such as `auditing`.
-  std::function<Progress(const std::string& work)> stage = [](const std::string&) { return Progress(); };
+  std::uint64_t objects_to_examine = 24'000'000;  ///< See ExaminationPlan.
 };
 
-/// page/data.ts describes the result. The trace must have a collection.
-Record report_data(Replay& replay, const ReportOptions& options = {});
+struct Report {
+  Record data;  ///< As page/data.ts describes it.
+  Caveats caveats;
+};
+
+/// Throws InputError unless the input is a trace with a collection.
+Report make_report(Input& input, const ReportOptions& options = {});
 
 }  // namespace heapreel

@@ -1,129 +1,137 @@
 #include "analysis/report/retained_tree.h"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
+#include <limits>
 #include <map>
+#include <numeric>
 #include <tuple>
 
-#include "analysis/graph/dominators.h"
+#include "analysis/classify/key_tree.h"
 
 namespace heapreel {
 namespace {
 
 /// Classes that hold each other in turn would otherwise spend all the nodes on one long chain.
 constexpr std::uint32_t deepest = 24;
-constexpr std::uint32_t no_slot = class_slot;
 
-/// A node that has not been given a place yet.
-struct Candidate {
-  RetainedNode node;
-  std::uint32_t depth = 0;
-  std::vector<ObjectIndex> members;
-};
+using NodeId = std::uint32_t;
+constexpr NodeId roots_node = 0;
+constexpr NodeId unplaced = std::numeric_limits<NodeId>::max();
+constexpr NodeId too_deep = unplaced - 1;
 
+/// Puts each object in a node after its dominator, in one pass and 4 bytes an object.
 class Merger {
  public:
-  explicit Merger(const Holders& holders)
-      : holders_(holders),
-        heap_(holders.tree().snapshot()),
-        dominators_(holders.tree().graph()),
-        first_child_(heap_.size() + 1, no_object),
-        next_sibling_(heap_.size(), no_object),
-        slot_to_(heap_.size(), no_slot) {
-    for (ObjectIndex object = 0; object < heap_.size(); ++object) {
-      if (dominators_.reaches(object)) link(object);
+  Merger(const Snapshot& heap, const Dominators& dominators, const HolderNames& holders)
+      : heap_(heap), dominators_(dominators), holders_(holders), node_of_(heap.size(), unplaced) {
+    nodes_.push_back({.objects = dominators.total().objects, .retained_bytes = dominators.total().bytes});
+    std::vector<ObjectIndex> waiting;
+    for (ObjectIndex object = 0; object < heap.size(); ++object) {
+      if (!dominators.reaches(object)) continue;
+      for (ObjectIndex above = object; above != no_object && node_of_[above] == unplaced;
+           above = dominators.immediate(above)) {
+        waiting.push_back(above);
+      }
+      for (; !waiting.empty(); waiting.pop_back()) node_of_[waiting.back()] = place(waiting.back());
     }
   }
 
-  std::vector<RetainedNode> merge(std::size_t most_nodes) {
-    const auto retains_less = [](const Candidate& a, const Candidate& b) {
-      return a.node.retained_bytes < b.node.retained_bytes;
-    };
-    std::vector<RetainedNode> nodes;
-    std::vector<Candidate> waiting{
-        {.node = {.retained_bytes = dominators_.total().bytes}, .members = {top()}}};
-    while (!waiting.empty() && nodes.size() < most_nodes) {
-      std::ranges::pop_heap(waiting, retains_less);
-      Candidate largest = std::move(waiting.back());
-      waiting.pop_back();
-      for (auto& [key, child] : children_of(largest)) {
-        if (largest.depth == deepest) break;
-        child.node.parent = static_cast<std::uint32_t>(nodes.size());
-        child.depth = largest.depth + 1;
-        waiting.push_back(std::move(child));
-        std::ranges::push_heap(waiting, retains_less);
-      }
-      largest.node.objects = nodes.empty() ? dominators_.total().objects : largest.members.size();
-      nodes.push_back(std::move(largest.node));
+  /// A node retains no more than its parent and was made after it, so a stable sort keeps parents first.
+  std::vector<RetainedNode> largest(std::size_t count) const {
+    std::vector<NodeId> order(nodes_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](NodeId id) { return nodes_[id].retained_bytes; });
+    order.resize(std::min(order.size(), count));
+    std::map<NodeId, std::uint32_t> positions;
+    std::vector<RetainedNode> tree;
+    for (const NodeId id : order) {
+      const Node& node = nodes_[id];
+      const auto& [parent, type, stood_for, field] = node.key;
+      positions[id] = static_cast<std::uint32_t>(tree.size());
+      tree.push_back({positions.at(parent), id == roots_node ? "" : type_name(type, stood_for),
+                      field == nullptr ? "" : *field, node.objects, node.retained_bytes});
     }
-    return nodes;
+    return tree;
   }
 
  private:
-  /// The class, the class that a class object stands for, and the field's name.
-  using Key = std::tuple<ClassId, ClassId, std::string_view>;
+  /// The parent, the class, the class that a class object stands for, and the name of the field or holder.
+  using Key = std::tuple<NodeId, ClassId, ClassId, const std::string*>;
 
-  ObjectIndex top() const { return heap_.size(); }
+  struct Node {
+    Key key;
+    std::uint32_t depth = 0;
+    std::uint64_t objects = 0;
+    std::uint64_t retained_bytes = 0;
+  };
 
-  void link(ObjectIndex object) {
+  std::string type_name(ClassId type, ClassId stood_for) const {
+    return stood_for == ClassId::none ? heap_.catalog()[type].name
+                                      : "class " + heap_.catalog()[stood_for].name;
+  }
+
+  /// Null if no field of the dominator refers to the object.
+  const std::string* field_name(ObjectIndex dominator, ObjectIndex object) const {
+    if (dominator == no_object) {
+      const HolderId holder = holders_.by_object[object];
+      return holder == HolderId::none ? nullptr : &holders_.names[raw(holder)];
+    }
+    const ClassInfo& type = heap_.class_of(dominator);
+    std::span<const ObjectIndex> slots = heap_.slots(dominator);
+    if (type.shape != Shape::class_object) slots = slots.first(std::min(slots.size(), type.fields.size()));
+    const auto slot = std::ranges::find(slots, object);
+    const FieldInfo* field = slot == slots.end() ? nullptr : heap_.field(dominator, slot - slots.begin());
+    return field == nullptr ? nullptr : &field->name;
+  }
+
+  NodeId place(ObjectIndex object) {
     const ObjectIndex dominator = dominators_.immediate(object);
-    next_sibling_[object] = std::exchange(first_child_[dominator == no_object ? top() : dominator], object);
-    const std::span<const ObjectIndex> slots = heap_.slots(object);
-    for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
-      const ObjectIndex target = slots[slot];
-      if (target != no_object && dominators_.reaches(target) && dominators_.immediate(target) == object)
-        slot_to_[target] = std::min(slot_to_[target], slot);
-    }
-  }
-
-  Key key_of(ObjectIndex dominator, ObjectIndex object) const {
+    const NodeId parent = dominator == no_object ? roots_node : node_of_[dominator];
+    if (parent == too_deep) return too_deep;
     const ClassId type = heap_.class_id(object);
-    if (heap_.class_of(object).shape == Shape::class_object) return {type, heap_.class_stood_for(object), ""};
-    if (dominator == top()) return {type, ClassId::none, holders_[holders_.of(object)].name};
-    const FieldInfo* field = slot_to_[object] == no_slot ? nullptr : heap_.field(dominator, slot_to_[object]);
-    return {type, ClassId::none, field == nullptr ? std::string_view() : field->name};
-  }
-
-  bool is_more_of(ObjectIndex dominator, ObjectIndex object) const {
-    return dominator != top() && heap_.class_id(dominator) == heap_.class_id(object) &&
-           heap_.class_of(object).shape == Shape::instance;
-  }
-
-  /// Adds the objects of its own class to `parent`.
-  std::map<Key, Candidate> children_of(Candidate& parent) const {
-    std::map<Key, Candidate> children;
-    for (std::size_t index = 0; index < parent.members.size(); ++index) {
-      const ObjectIndex member = parent.members[index];
-      for (ObjectIndex object = first_child_[member]; object != no_object; object = next_sibling_[object]) {
-        if (is_more_of(member, object)) {
-          parent.members.push_back(object);
-          continue;
-        }
-        Candidate& child = children[key_of(member, object)];
-        child.members.push_back(object);
-        child.node.retained_bytes += dominators_.retained(object).bytes;
-      }
+    const Shape shape = heap_.class_of(object).shape;
+    if (dominator != no_object && heap_.class_id(dominator) == type && shape == Shape::instance) {
+      ++nodes_[parent].objects;
+      return parent;
     }
-    for (auto& [key, child] : children) {
-      const auto& [type, stood_for, field] = key;
-      child.node.type = stood_for == ClassId::none ? heap_.catalog()[type].name
-                                                   : "class " + heap_.catalog()[stood_for].name;
-      child.node.field = field;
-    }
-    return children;
+    if (nodes_[parent].depth == deepest) return too_deep;
+
+    const Key key = shape == Shape::class_object
+                        ? Key{parent, type, heap_.class_stood_for(object), nullptr}
+                        : Key{parent, type, ClassId::none, field_name(dominator, object)};
+    const auto [entry, is_new] = children_.try_emplace(key, static_cast<NodeId>(nodes_.size()));
+    if (is_new) nodes_.push_back({key, nodes_[parent].depth + 1});
+    Node& node = nodes_[entry->second];
+    ++node.objects;
+    node.retained_bytes += dominators_.retained(object).bytes;
+    return entry->second;
   }
 
-  const Holders& holders_;
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const { return SpreadingHash()(boost::hash_value(key)); }
+  };
+
   const Snapshot& heap_;
-  const Dominators dominators_;
-  std::vector<ObjectIndex> first_child_;  ///< The last entry is for the roots.
-  std::vector<ObjectIndex> next_sibling_;
-  std::vector<std::uint32_t> slot_to_;  ///< Of its dominator, where that refers to it directly.
+  const Dominators& dominators_;
+  const HolderNames& holders_;
+  Column<NodeId> node_of_;
+  std::vector<Node> nodes_;
+  tsl::robin_map<Key, NodeId, KeyHash> children_;
 };
 
 }  // namespace
 
-std::vector<RetainedNode> retained_tree(const Holders& holders, std::size_t most_nodes) {
-  return Merger(holders).merge(most_nodes);
+HolderNames::HolderNames(const Holders& holders) : by_object(holders.tree().graph().size()) {
+  for (ObjectIndex object = 0; object < by_object.size(); ++object) by_object[object] = holders.of(object);
+  for (std::uint32_t id = 0; id < holders.size(); ++id) names.push_back(holders[HolderId{id}].name);
+}
+
+std::vector<RetainedNode> retained_tree(const Snapshot& heap, const Dominators& dominators,
+                                        const HolderNames& holders, std::size_t most_nodes) {
+  return Merger(heap, dominators, holders).largest(most_nodes);
 }
 
 }  // namespace heapreel

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/graph/dominators.h"
 #include "analysis/graph/holders.h"
 
 namespace heapreel {
@@ -14,15 +15,25 @@ namespace heapreel {
 struct RetainedNode {
   std::uint32_t parent = 0;
   std::string type;  ///< `class App` for a class object. Empty for the first node.
-  /// Empty for an element, or where several paths lead from the parent. Under the first node it is the holder
-  /// on the best path, since all else that is known of a large map there is that a stack refers to it too.
+  /// Empty for an element, or where several paths lead from the parent. An object that several roots share
+  /// has no dominator, so under the first node this is the holder on the object's best path.
   std::string field;
   std::uint64_t objects = 0;
   std::uint64_t retained_bytes = 0;
 };
 
+/// Each object's holder, in 4 bytes an object and without the paths.
+struct HolderNames {
+  HolderNames() = default;
+  explicit HolderNames(const Holders& holders);
+
+  Column<HolderId> by_object;
+  std::vector<std::string> names;  ///< By HolderId.
+};
+
 /// The first node stands for the roots; parents come before their children. Where there are more than
 /// `most_nodes`, those that retain the least are left out.
-std::vector<RetainedNode> retained_tree(const Holders& holders, std::size_t most_nodes);
+std::vector<RetainedNode> retained_tree(const Snapshot& heap, const Dominators& dominators,
+                                        const HolderNames& holders, std::size_t most_nodes);
 
 }  // namespace heapreel

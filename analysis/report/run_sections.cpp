@@ -1,128 +1,88 @@
 #include <algorithm>
-#include <array>
 #include <map>
 
-#include "analysis/diff/collections.h"
+#include "analysis/query/stats_query.h"
 #include "analysis/report/sections.h"
 #include "analysis/stats/succession.h"
 
 namespace heapreel {
 namespace {
 
-constexpr std::size_t most_gaps = 1000;
 constexpr std::size_t most_stacks = 3000;
 constexpr std::size_t most_curves = 100;
 constexpr std::size_t most_curve_steps = 100;
 
-/// By SpaceKind.
-List bytes_by_space(const Recording& recording, State state) {
-  std::array<std::uint64_t, raw(SpaceKind::unknown) + 1> used{};
-  for (const Space& space : spaces_at(recording, state)) used.at(raw(space.kind)) += space.used().bytes();
-  return {used.begin(), used.end()};
-}
-
-/// The audit does not tell the living from the dead in an eden that a collection left alone.
-Value live_bytes(const CollectionInfo& info, const CollectionTotals& totals, const CollectionAudit& audit) {
-  if (info.kind == GcKind::other) return {};
-  return totals.after.bytes - std::min(totals.after.bytes, audit.floating.bytes);
+/// Null without an audit, and where the pause left eden alone: the audit does not look for garbage there.
+Value live_bytes(const CollectionInfo& info, const Survey& survey, std::size_t index) {
+  if (!survey.audit || !collects(info.kind)) return {};
+  const std::uint64_t in_heap = (*survey.totals)[index].after.bytes;
+  return in_heap - std::min(in_heap, survey.audit->collections[index].floating.bytes);
 }
 
 /// The first steps one by one, and later ones ever more sparsely.
 List curve_list(const std::vector<SurvivalStep>& curve) {
+  const Table table = survival_table(curve);
   List steps;
   for (std::size_t index = 0; index < curve.size(); ++index) {
     const std::size_t stride = index < most_curve_steps / 2 ? 1 : 1 + 2 * curve.size() / most_curve_steps;
-    if (index % stride != 0 && index + 1 != curve.size()) continue;
-    steps.emplace_back(
-        List{std::uint64_t{curve[index].age}, curve[index].byte_share, curve[index].object_share});
+    if (index % stride == 0 || index + 1 == curve.size())
+      steps.emplace_back(record_at(table, index, {"age", "percent_of_objects", "percent_of_bytes"}));
   }
   return steps;
 }
 
 }  // namespace
 
-Record run_section(const Recording& recording, std::span<const CollectionTotals> totals) {
-  const RunInfo& run = recording.run();
-  const PauseCost cost = pause_cost(recording.collections());
-  Amount unidentified;
-  Amount allocated;
-  for (const CollectionTotals& each : totals) {
-    unidentified += each.unidentified;
-    allocated += each.allocated;
+std::vector<SpaceBytes> bytes_by_space(const Recording& recording) {
+  std::vector<SpaceBytes> used(2 * recording.collections().size());
+  for (std::size_t ordinal = 0; ordinal < used.size(); ++ordinal) {
+    for (const Space& space : spaces_at(recording, State::at_ordinal(ordinal)))
+      used[ordinal].at(raw(space.kind)) += space.used().bytes();
   }
-  List gaps;
-  for (const Gap& gap : first_of(recording.gaps(), most_gaps))
-    gaps.emplace_back(Record{{"collection", std::uint64_t{raw(gap.collection)}}, {"reason", gap.reason}});
-  const std::filesystem::path path =
-      recording.path().has_filename() ? recording.path() : recording.path().parent_path();
-  return {{"name", path.filename().string()},
-          {"runtime", run.runtime},
-          {"major", std::uint64_t{run.runtime_major}},
-          {"collector", run.collector},
-          {"flags", list_of(run.flags)},
-          {"start_unix_ms", run.start_unix_ns / 1'000'000},
-          {"duration_ns", recording.duration_ns()},
-          {"file_bytes", recording.file_bytes()},
-          {"attached", run.attached},
-          {"pointers", std::string(name_of(run.pointers))},
-          {"sites", std::string(name_of(run.sites))},
-          {"sample_interval", run.sample_interval_bytes},
-          {"collections", recording.collections().size()},
-          {"collector_ns", cost.collector_ns},
-          {"recorder_ns", cost.recorder_ns},
-          {"allocated", allocated},
-          {"unidentified", unidentified},
-          {"complete", recording.complete()},
-          {"stop_reason", recording.stop_reason()},
-          {"dropped", recording.dropped_collections()},
-          {"gap_count", recording.gaps().size()},
-          {"gaps", gaps}};
+  return used;
 }
 
-List collections_section(const Recording& recording, std::span<const GcIndex> listed,
-                         std::span<const CollectionTotals> totals, const Audit* audit, NameTable& names) {
+Record info_section(const Answer& info) { return bounded(info.table.summary); }
+
+List collections_section(const Answer& collections, std::span<const GcIndex> listed,
+                         const Recording& recording, const Survey& survey,
+                         std::span<const SpaceBytes> spaces) {
+  const auto spaces_in = [&](State state) {
+    return List(spaces[state.ordinal()].begin(), spaces[state.ordinal()].end());
+  };
   List rows;
   std::uint64_t allocated = 0;
   std::size_t counted = 0;
   for (const GcIndex collection : listed) {
     const std::size_t index = raw(collection);
-    const CollectionInfo& info = recording.collections()[index];
-    for (; counted <= index; ++counted) allocated += totals[counted].allocated.bytes;
-    rows.emplace_back(Record{
-        {"index", index},
-        {"kind", std::string(name_of(info.kind))},
-        {"cause", names(info.requested_by_recorder ? "asked for by the recorder" : info.cause)},
-        {"start_ns", info.start_ns},
-        {"pause_ns", info.pause_ns},
-        {"allocated_so_far", allocated},
-        {"promoted", totals[index].promoted.bytes},
-        {"before", totals[index].before.bytes},
-        {"after", totals[index].after.bytes},
-        {"live", audit == nullptr ? Value() : live_bytes(info, totals[index], audit->collections[index])},
-        {"spaces",
-         List{bytes_by_space(recording, before(collection)), bytes_by_space(recording, after(collection))}}});
+    for (; counted <= index; ++counted) allocated += (*survey.totals)[counted].allocated.bytes;
+    Record row = record_at(collections.table, index,
+                           {"index", "kind", "cause", "start_ns", "pause_ns", "requested_by_recorder",
+                            "promoted", "before", "after"});
+    row.insert(row.end(), {{"allocated_so_far", allocated},
+                           {"live", live_bytes(recording.collections()[index], survey, index)},
+                           {"spaces", List{spaces_in(before(collection)), spaces_in(after(collection))}}});
+    rows.emplace_back(std::move(row));
   }
   return rows;
 }
 
 List survival_section(const Stats& stats) {
-  Amount survived;
-  for (const ClassStats& type : stats.classes) survived += type.survived;
-  List curves{Record{{"name", "all classes"},
-                     {"allocated", stats.total},
-                     {"survived", survived},
-                     {"steps", curve_list(stats.survival)}}};
-
   // The classes that allocate most, and those of which most survives.
-  std::vector<const ClassStats*> chosen;
-  for (const ClassStats& type : stats.classes) chosen.push_back(&type);
-  std::ranges::stable_sort(std::span(chosen).subspan(std::min(chosen.size(), most_curves / 2)),
-                           std::greater(), [](const ClassStats* type) { return type->survived.bytes; });
-  for (const ClassStats* type : first_of(chosen, most_curves)) {
-    curves.emplace_back(Record{{"name", shortened(type->name)},
-                               {"allocated", type->amount},
-                               {"survived", type->survived},
-                               {"steps", curve_list(type->survival)}});
+  std::vector<ClassStats> classes = stats.classes;
+  std::ranges::stable_sort(std::span(classes).subspan(std::min(classes.size(), most_curves / 2)),
+                           std::greater(), [](const ClassStats& type) { return type.survived.bytes; });
+  ClassStats all{.name = "all classes", .amount = stats.total, .survival = stats.survival};
+  for (const ClassStats& type : classes) all.survived += type.survived;
+  classes.resize(std::min(classes.size(), most_curves));
+  classes.insert(classes.begin(), all);
+
+  const Table table = class_stats_table(classes);
+  List curves;
+  for (std::size_t index = 0; index < classes.size(); ++index) {
+    Record curve = record_at(table, index, {"class", "objects", "bytes", "survived"});
+    curve.push_back({"survival", curve_list(classes[index].survival)});
+    curves.emplace_back(std::move(curve));
   }
   return curves;
 }
@@ -144,7 +104,8 @@ List stacks_section(const Stacks& stacks, const Catalog& catalog, NameTable& nam
   List list;
   for (const auto& [frames, bytes] : ranked) {
     List stack{bytes};
-    for (const std::string& frame : frames) stack.emplace_back(names(frame));
+    for (const std::string& frame : frames)
+      stack.emplace_back(&frame == &frames.back() ? names.type(frame) : names.frame(frame));
     list.emplace_back(std::move(stack));
   }
   return list;

@@ -1,14 +1,15 @@
-// Each query's answer in the shape that page/data.ts describes. Long lists are cut to their largest entries.
+// The parts of what page/data.ts describes. An answer keeps its schema, but long lists and names are cut.
 #pragma once
 
+#include <array>
 #include <span>
 
-#include "analysis/audit/audit.h"
 #include "analysis/export/stacks.h"
-#include "analysis/leaks/leaks.h"
+#include "analysis/query/answer.h"
+#include "analysis/query/survey.h"
 #include "analysis/report/examination.h"
 #include "analysis/report/name_table.h"
-#include "analysis/stats/stats.h"
+#include "analysis/report/records.h"
 
 namespace heapreel {
 
@@ -18,19 +19,26 @@ std::span<const Entry> first_of(const std::vector<Entry>& entries, std::size_t m
 }
 
 // In finding_sections.cpp.
-Record leaks_section(const LeakReport& report, const Recording& recording);
-Record audit_section(const Audit& audit);
+Record leaks_section(const std::shared_ptr<const LeakReport>& report, const Recording& recording);
+Record audit_section(const Answer& audit);
 
 // In run_sections.cpp.
-Record run_section(const Recording& recording, std::span<const CollectionTotals> totals);
-/// `audit` may be null.
-List collections_section(const Recording& recording, std::span<const GcIndex> listed,
-                         std::span<const CollectionTotals> totals, const Audit* audit, NameTable& names);
+/// The bytes in use, by SpaceKind.
+using SpaceBytes = std::array<std::uint64_t, raw(SpaceKind::unknown) + 1>;
+/// By the state's ordinal. Needs no replay.
+std::vector<SpaceBytes> bytes_by_space(const Recording& recording);
+
+Record info_section(const Answer& info);
+/// The `listed` rows of a CollectionsQuery's answer, with what the timeline draws.
+List collections_section(const Answer& collections, std::span<const GcIndex> listed,
+                         const Recording& recording, const Survey& survey,
+                         std::span<const SpaceBytes> spaces);
 List survival_section(const Stats& stats);
 List stacks_section(const Stacks& stacks, const Catalog& catalog, NameTable& names);
 
 // In heap_sections.cpp.
-List examined_section(std::span<const Examination> examined, const Catalog& catalog, NameTable& names);
-List groups_section(std::span<const Examination> examined, CohortsByName Examination::*groups);
+List examined_section(std::span<const Examination> examined, const Recording& recording, NameTable& names);
+Record groups_section(std::span<const Examination> examined, CohortCensus Examination::*groups,
+                      NameTable& names);
 
 }  // namespace heapreel

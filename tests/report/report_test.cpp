@@ -10,6 +10,7 @@
 #include "analysis/report/name_table.h"
 #include "analysis/report/retained_tree.h"
 #include "analysis/report/selection.h"
+#include "tests/support/fake_run.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/jvms.h"
 #include "tests/support/process.h"
@@ -25,7 +26,8 @@ Lines tree_lines(const Snapshot& heap, std::size_t most_nodes) {
   const HeapGraph graph(heap);
   const Structures structures(heap.catalog());
   const OwnerTree owners(graph, structures);
-  const std::vector<RetainedNode> tree = retained_tree(Holders(owners), most_nodes);
+  const std::vector<RetainedNode> tree =
+      retained_tree(heap, Dominators(graph), HolderNames(Holders(owners)), most_nodes);
   Lines lines;
   for (const RetainedNode& node : std::span(tree).subspan(1)) {
     lines.push_back(tree[node.parent].type + " > " + node.field + ": " + node.type + " x" +
@@ -86,17 +88,41 @@ std::vector<GcIndex> indexes(std::initializer_list<std::uint32_t> numbers) {
   return all;
 }
 
-TEST(Selection, KeepsTheNotableCollectionsAndSpreadsTheRest) {
-  std::vector<CollectionInfo> collections(101);
-  std::vector<CollectionTotals> totals(101);
-  collections[7].pause_ns = 9;
-  collections[70].pause_ns = 5;
-  totals[20].after.bytes = 1;
-  EXPECT_EQ(choose_to_examine(collections, totals, indexes({8}), 6), indexes({0, 7, 8, 20, 60, 100}));
-  EXPECT_EQ(choose_to_examine(collections, totals, {}, 500).size(), 101U);
-  EXPECT_EQ(choose_to_examine(std::span(collections).first(1), std::span(totals).first(1), {}, 4),
-            indexes({0}));
-  EXPECT_EQ(choose_to_list(collections, indexes({0, 100}), 2), indexes({0, 7, 70, 100}));
+/// For 101 collections of 100 objects each. Collection 7 has the longest pause, and 20 leaves the most.
+class Selection : public testing::Test {
+ protected:
+  Selection() {
+    collections_[7].pause_ns = 9;
+    collections_[70].pause_ns = 5;
+    ++used_bytes_[after(GcIndex{20}).ordinal()];
+  }
+
+  /// Each as `7` for the state after a collection, or `<7` for the one before it.
+  std::string examined(const std::vector<GcIndex>& asked, std::size_t most_collections,
+                       std::uint64_t objects) const {
+    ExaminationPlan plan(collections_, used_bytes_, asked, most_collections, objects);
+    std::string states;
+    for (std::size_t ordinal = 0; ordinal < used_bytes_.size(); ++ordinal) {
+      const State state = State::at_ordinal(ordinal);
+      if (plan.includes(state, state.side == Side::after ? 100 : 0))
+        states += (state.side == Side::before ? " <" : " ") + std::to_string(raw(state.collection));
+    }
+    return states + (plan.has_skipped() ? " ..." : "");
+  }
+
+  std::vector<CollectionInfo> collections_{101};
+  std::vector<std::uint64_t> used_bytes_ = std::vector<std::uint64_t>(202, 3200);
+};
+
+TEST_F(Selection, KeepsTheNotableCollectionsAndSpreadsTheRest) {
+  EXPECT_EQ(examined(indexes({8}), 6, 1'000'000), " <0 0 <7 7 <8 8 <20 20 <60 60 <100 100");
+  EXPECT_EQ(choose_to_list(collections_, indexes({0, 100}), 2), indexes({0, 7, 70, 100}));
+}
+
+TEST_F(Selection, KeepsWithinItsBudgetExceptForWhatIsAskedFor) {
+  EXPECT_EQ(examined({}, 24, 550), " 0 7 20 <100 100 ...");
+  EXPECT_EQ(examined({}, 24, 1), " 100 ...");
+  EXPECT_EQ(examined(indexes({8}), 24, 1), " <8 8 100 ...");
 }
 
 TEST(Names, AreNotCutWithinALetter) {
@@ -117,15 +143,35 @@ TEST(Report, LeavesCollectionsOutUntilItFitsButNotOneThatWasAskedFor) {
       run(jvms_with("Serial").at(0).command({agent_flag("output=" + folder / "run.reel"), "-Xmn4m", "-cp",
                                              CLASSES_FOLDER, "Hoarder", "worker", "40"}));
   ASSERT_EQ(java.status, 0) << java.err;
-  Replay replay{Recording(folder / "run.reel")};
-  const Record whole = report_data(replay, {.quick = true});
-  ASSERT_EQ(examined_in(whole).size(), replay.recording().collections().size());
+  Input input(folder / "run.reel");
+  const Record whole = make_report(input, {.quick = true}).data;
+  ASSERT_EQ(examined_in(whole).size(), input.recording().collections().size());
 
   const std::size_t limit = to_json(whole).size() * 2 / 3;
-  const Record cut = report_data(replay, {.collections = indexes({1}), .quick = true, .most_bytes = limit});
+  const Record cut =
+      make_report(input, {.collections = indexes({1}), .quick = true, .most_bytes = limit}).data;
   EXPECT_LE(to_json(cut).size(), limit);
   EXPECT_EQ(examined_in(cut).at(1), GcIndex{1});
   EXPECT_EQ(examined_in(cut).back(), examined_in(whole).back());
+}
+
+TEST(Report, ComesFromOneReplayAndSaysWhatALargeHeapLeavesOut) {
+  FakeRun run(3);
+  run.collect(30);
+  run.finish();
+  std::size_t steps = 0;
+  Input input(run.path(), {.progress = [&](const std::string& /*work*/) -> Progress {
+                return [&](std::size_t /*done*/, std::size_t /*total*/) { ++steps; };
+              }});
+  const Report small = make_report(input, {.objects_to_examine = 1});
+  EXPECT_EQ(steps, 2 * input.recording().collections().size());
+  EXPECT_LT(examined_in(small.data).size(), 24U);
+  EXPECT_EQ(examined_in(small.data).back(), input.last_state().collection);
+  EXPECT_EQ(std::ranges::count(small.caveats, CaveatKind::left_out, &Caveat::kind), 1);
+
+  const Report whole = make_report(input);
+  EXPECT_EQ(examined_in(whole.data).size(), 24U);
+  EXPECT_EQ(std::ranges::count(whole.caveats, CaveatKind::left_out, &Caveat::kind), 0);
 }
 
 }  // namespace

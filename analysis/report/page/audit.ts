@@ -1,20 +1,20 @@
 // The audit's findings: faults in full, and the run's busiest stretches folded up.
-import { Culprit, data, Finding } from "./data";
+import { data, Finding } from "./data";
 import { Child, code, h, note } from "./dom";
 import { capital, count, counted, size, time, withoutPackage } from "./format";
 import { drawPath } from "./path";
 
-function culprits(title: string, list: Culprit[]): Child {
-  const most = Math.max(1, ...list.map(([, bytes]) => bytes));
-  return list.length > 0 && h("div", {}, h("h4", {}, title), h("ul", { class: "bars" }, list.map(([name, bytes]) =>
-    h("li", { style: `--share:${(100 * bytes) / most}%` }, h("code", { title: name }, withoutPackage(name)), h("span", {}, size(bytes))))));
+function bars(title: string, names: string[], sizes: number[]): Child {
+  const most = Math.max(1, ...sizes);
+  return names.length > 0 && h("div", {}, h("h4", {}, title), h("ul", { class: "bars" }, names.map((name, place) =>
+    h("li", { style: `--share:${(100 * sizes[place]) / most}%` }, h("code", { title: name }, withoutPackage(name)), h("span", {}, size(sizes[place]))))));
 }
 
 /** Only where a dead object holds others is there a path: the other findings are about objects that nothing holds. */
 function deadPath(finding: Finding): Child {
-  const kept = finding.classes.map(([name]) => name).slice(0, 3).join(", ");
-  return finding.field !== "" && drawPath("No root leads here", [
-    { via: "dead, but not collected", detail: "", to: finding.dead_type, id: finding.dead_id, blamed: false },
+  const kept = finding.classes.slice(0, 3).join(", ");
+  return finding.field !== null && drawPath("No root leads here", [
+    { via: "dead, but not collected", detail: "", to: finding.dead_class ?? "", id: finding.dead_object ?? 0, blamed: false },
     { via: finding.field, detail: `keeps ${size(finding.bytes)}`, to: kept, id: 0, blamed: true }], "never cleared");
 }
 
@@ -26,7 +26,8 @@ function findingCard(finding: Finding) {
       h("small", {}, `${size(finding.bytes)} · ${time(finding.pause_ns)} of pauses · `,
         first === last ? `collection ${first}` : `collections ${first} to ${last}`))),
     h("p", {}, finding.evidence, " ", h("b", {}, finding.advice)),
-    h("div", { class: "beside" }, deadPath(finding), culprits("Classes", finding.classes), culprits("Allocated at (estimated)", finding.sites)));
+    h("div", { class: "beside" }, deadPath(finding), bars("Classes", finding.classes, finding.class_bytes),
+      bars("Allocated at (estimated)", finding.sites, finding.site_bytes)));
 }
 
 export function auditFindings(): Child {
@@ -35,6 +36,6 @@ export function auditFindings(): Child {
   const faults = audit.findings.filter((finding) => finding.is_fault);
   return [audit.findings.map(findingCard),
     note(faults.length === 0 && "The audit found no fault in the collector's work. ",
-      `${faults.length === 0 ? "It" : "The audit"} compared ${count(audit.checked)} references across collections, and found `,
-      `${audit.violations === 0 ? "no violation" : counted(audit.violations, "violation")} of Java's rules.`)];
+      `${faults.length === 0 ? "It" : "The audit"} compared ${count(audit.safety.checked)} references across collections, and found `,
+      `${audit.safety.violations === 0 ? "no violation" : counted(audit.safety.violations, "violation")} of Java's rules.`)];
 }

@@ -1,6 +1,6 @@
 // One collection: maps of the heap before and after it, and what retains what.
 import { Choice, collectionMenu, follow, picked, stepPicked, tabs } from "./controls";
-import { collectionOf, data, HeapState, sum, Unheld } from "./data";
+import { causeOf, collectionOf, data, HeapState, sum, Unheld } from "./data";
 import { card, code, figures, fill, h, note, section, toolbar } from "./dom";
 import { count, size, time, withoutPackage } from "./format";
 import { heapMaps } from "./heap_map";
@@ -39,9 +39,10 @@ function heapBox(state: HeapState): Box {
 }
 
 function selectionNote() {
-  const { examined, run } = data;
-  return examined.length < run.collections && note(`This report holds ${examined.length} of the ${count(run.collections)} collections: `,
-    "the first, the last, the longest pause, the one that left the most, and others spread between them. ", code("--gc N"), " adds any other.");
+  const { examined, info } = data;
+  return examined.length < info.collections && note(`This report holds ${examined.length} of the ${count(info.collections)} collections: `,
+    "the last, and as far as the heap's size allows the first, the longest pause, the one that left the most, and others spread between them. ",
+    code("--gc N"), " adds any other.");
 }
 
 export function collection() {
@@ -51,16 +52,21 @@ export function collection() {
   follow([picked], () => {
     const examined = data.examined[picked.value];
     const each = collectionOf(examined);
-    fill(facts, figures(["Cause", names[each.cause]], ["Pause", time(each.pause_ns)], ["Before", size(each.before)],
-      ["After", size(each.after)], ["Freed", size(Math.max(0, each.before - each.after))], ["Promoted", size(each.promoted)]));
+    fill(facts, figures(["Cause", causeOf(each)], ["Pause", time(each.pause_ns)], ["Before", size(each.before.bytes)],
+      ["After", size(each.after.bytes)], ["Freed", size(Math.max(0, each.before.bytes - each.after.bytes))], ["Promoted", size(each.promoted.bytes)]));
     fill(maps, heapMaps(examined));
   });
-  follow([picked, side], () => icicle.show(heapBox(data.examined[picked.value][side.value === "After" ? "after" : "before"]), ["reachable"], true));
+  const sides = h("div", {}, tabs("Side", side, ["Before", "After"]));
+  follow([picked, side], () => {
+    const { before, after } = data.examined[picked.value];
+    sides.hidden = before === null;
+    icicle.show(heapBox(side.value === "Before" && before ? before : after), ["reachable"], true);
+  });
   const stepper = (label: string, text: string, by: number) => h("button", { class: "plain", "aria-label": label, click: () => stepPicked(by) }, text);
   return section("collection", "One collection",
     card(toolbar(collectionMenu("Collection", picked), stepper("Previous collection", "←", -1), stepper("Next collection", "→", 1)),
       facts, maps, selectionNote()),
-    card(toolbar(h("h3", {}, "Retained size"), tabs("Side", side, ["Before", "After"])), icicle.element,
+    card(toolbar(h("h3", {}, "Retained size"), sides), icicle.element,
       note("A box is as wide as what would be freed without its objects. Below it is what they alone keep alive, merged by field and class; ",
         "the smallest are left out. Click a box to go into it, and one above to come back.")));
 }

@@ -42,8 +42,5 @@ export const packagePattern = /^(|.*?\s)((?:[a-z_][a-z0-9_]*\.)+)([A-Z].*)$/s;
 /** `HashMap.put (HashMap.java:7)` for `java.util.HashMap.put (HashMap.java:7)`. */
 export const withoutPackage = (name: string): string => name.replace(packagePattern, "$1$3");
 
-export const isPlatform = (name: string): boolean =>
-  /^(class )?((javax?|jdk|sun|com\.sun)\.|(boolean|byte|char|short|int|long|float|double)\[)/.test(name);
-
 export const seriesColour = (place: number): string => `var(--series-${place % 6})`;
 export const spaceColour = (space: number): string => `var(--space-${space})`;

@@ -2,13 +2,13 @@
 import { sizeAxis, timeAxis } from "./axes";
 import { Chart, Point, sparkline } from "./chart";
 import { Choice, follow, tabs } from "./controls";
-import { collectionOf, data, Group } from "./data";
+import { collectionOf, data, Group, Groups } from "./data";
 import { card, note, section, swatch, toolbar } from "./dom";
 import { count, seriesColour, signed, size, withoutPackage } from "./format";
 import { nameColumn, numberColumn, Table } from "./table";
 
 export type Grouping = "By holder" | "By class";
-export const groupsOf = (grouping: Grouping): Group[] => (grouping === "By class" ? data.classes : data.holders);
+export const groupsOf = (grouping: Grouping): Groups => (grouping === "By class" ? data.classes : data.holders);
 export const groupTitle = (grouping: Grouping): string => (grouping === "By class" ? "Class" : "Holder");
 
 const drawn = 6;
@@ -28,7 +28,7 @@ export function growth() {
         x: moment.start_ns, title: `After collection ${moment.index}`,
         rows: () => top.map((group, place) => [withoutPackage(group.name), size(group.states[at][1]), seriesColour(place)]),
       })),
-      xSpan: [0, data.run.duration_ns],
+      xSpan: [0, data.info.duration_ns],
     });
   });
   follow([grouping], () => table.show([
@@ -39,7 +39,7 @@ export function growth() {
     numberColumn("Change", (group) => lastOf(group)[1] - sizes(group)[0], (bytes) => signed(bytes, size)),
     numberColumn("Second half", (group) => lastOf(group)[1] - sizes(group)[(moments.length - 1) >> 1], (bytes) => signed(bytes, size)),
     { title: "Course", style: "number", value: (group) => sizes(group).filter((bytes, at, all) => bytes > all[at - 1]).length, show: (group) => sparkline(pointsOf(group)) },
-  ], groupsOf(grouping.value).filter((group) => sizes(group).some((bytes) => bytes > 0))));
+  ], groupsOf(grouping.value).growth.filter((group) => sizes(group).some((bytes) => bytes > 0))));
   return section("growth", "Growth", card(toolbar(tabs("Grouping", grouping, ["By holder", "By class"])), chart.element, table.element,
     note("What the roots hold strongly after each collection that this report holds. An object's holder is the field of the data ",
       "structure that it lives in. Sort or search the table to choose what is drawn.")));

@@ -1,6 +1,6 @@
 // The heap on both sides of a collection as two grids of the same addresses.
 import { Cell, collectionOf, data, Examined, HeapState, spaceNames } from "./data";
-import { h, legend, svg } from "./dom";
+import { code, h, legend, note, svg } from "./dom";
 import { size, spaceColour } from "./format";
 import { hideTip, showTip } from "./tooltip";
 
@@ -53,11 +53,13 @@ function grid(title: string, state: HeapState, numbers: number[], cellBytes: num
 
 export function heapMaps(examined: Examined) {
   const { before, after, cell_bytes } = examined;
-  const numbers = [...new Set([...cellsByNumber(before).keys(), ...cellsByNumber(after).keys()])].sort((a, b) => a - b);
+  const states = before ? [before, after] : [after];
+  const numbers = [...new Set(states.flatMap((state) => [...cellsByNumber(state).keys()]))].sort((a, b) => a - b);
   const [usedBefore, usedAfter] = collectionOf(examined).spaces;
-  const spaces = [...new Set([...before.map, ...after.map].map((cell) => cell[1]))].sort();
+  const spaces = [...new Set(states.flatMap((state) => state.map).map((cell) => cell[1]))].sort();
   return [
-    h("div", { class: "beside" }, grid("Before", before, numbers, cell_bytes), grid("After", after, numbers, cell_bytes)),
+    h("div", { class: "beside" }, before ? grid("Before", before, numbers, cell_bytes) : h("div", {}, h("h4", {}, "Before"),
+      note("Left out, since the heap is large. ", code(`--gc ${examined.index}`), " adds it.")), grid("After", after, numbers, cell_bytes)),
     legend(spaces.map((space) => ({ name: `${spaceNames[space]} ${size(usedBefore[space])} → ${size(usedAfter[space])}`, colour: spaceColour(space) }))),
     h("p", { class: "note" }, `Each square is ${size(cell_bytes)}, in order of address. Solid is reachable, pale is not, and faint is free. `,
       "Addresses that are in no space on either side are left out.")];

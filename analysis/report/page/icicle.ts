@@ -1,9 +1,9 @@
 // A tree of sizes as rows of boxes. A click or Enter goes into a box, and the arrow keys move among them.
 import { hierarchy, HierarchyRectangularNode, partition } from "d3-hierarchy";
 import { matches, search } from "./controls";
-import { sum } from "./data";
+import { isPlatform, sum } from "./data";
 import { fill, h } from "./dom";
-import { isPlatform, percent, size } from "./format";
+import { percent, size } from "./format";
 import { hideTip, showTip, TipRow } from "./tooltip";
 
 export interface Box {

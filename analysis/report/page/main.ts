@@ -52,9 +52,9 @@ setDark(systemIsDark.matches);
 systemIsDark.addEventListener("change", () => setDark(systemIsDark.matches));
 addEventListener("keydown", onKey);
 addEventListener("wheel", hideTip, { passive: true });
-document.title = `${data.run.name}: ${data.leaks.verdict} · heapreel`;
+document.title = `${data.name}: ${data.leaks.verdict} · heapreel`;
 document.body.append(
-  h("header", {}, h("div", {}, h("b", {}, "heapreel"), h("span", { class: "trace" }, data.run.name),
+  h("header", {}, h("div", {}, h("b", {}, "heapreel"), h("span", { class: "trace" }, data.name),
     h("nav", {}, sections.map(([name, element]) => h("a", { href: `#${element.id}` }, name))), searchBox,
     h("button", { class: "plain", "aria-label": "Light or dark", click: switchTheme }, "◐"))),
   h("main", {}, sections.map(([, element]) => element),

@@ -1,11 +1,11 @@
 // Every listed collection, and how the trace was made.
 import { picked } from "./controls";
-import { Collection, data } from "./data";
+import { causeOf, Collection, data } from "./data";
 import { card, Child, h, note, section } from "./dom";
 import { count, percent, size, time } from "./format";
 import { numberColumn, Table, textColumn } from "./table";
 
-const { run } = data;
+const { info } = data;
 
 function opener(index: number) {
   const place = data.examined.findIndex((each) => each.index === index);
@@ -16,21 +16,21 @@ export function recording() {
   const table = new Table<Collection>("Collections", "Number", false).show([
     numberColumn("Number", (row) => row.index, opener),
     textColumn("Kind", (row) => row.kind),
-    textColumn("Cause", (row) => data.names[row.cause]),
+    textColumn("Cause", causeOf),
     numberColumn("At", (row) => row.start_ns, time),
     numberColumn("Pause", (row) => row.pause_ns, time),
-    numberColumn("Before", (row) => row.before, size),
-    numberColumn("After", (row) => row.after, size),
-    numberColumn("Promoted", (row) => row.promoted, size),
+    numberColumn("Before", (row) => row.before.bytes, size),
+    numberColumn("After", (row) => row.after.bytes, size),
+    numberColumn("Promoted", (row) => row.promoted.bytes, size),
   ], data.collections);
   const facts: [string, Child][] = [
-    ["Trace", `${run.name}, ${size(run.file_bytes)}`],
-    [run.attached ? "Attached" : "Started", new Date(run.start_unix_ms).toISOString().replace("T", " ").replace(/\..*/, " UTC")],
-    ["JVM", run.runtime], ["Flags", run.flags.map((flag) => h("code", { class: "flag" }, flag))],
-    ["Recorded", `pointers: ${run.pointers}; sites: ${run.sites}`],
-    ["Added to pauses", `${time(run.recorder_ns)}, ${percent(run.recorder_ns / run.duration_ns)} of the run`]];
+    ["Trace", `${data.name}, ${size(info.file_bytes)}`],
+    [info.attached ? "Attached" : "Started", info.started.replace("T", " ").replace("Z", " UTC")],
+    ["JVM", info.jvm], ["Flags", info.flags.map((flag) => h("code", { class: "flag" }, flag))],
+    ["Recorded", `pointers: ${info.pointers}; sites: ${info.sites}`],
+    ["Added to pauses", `${time(info.added_by_recorder_ns)}, ${percent(info.added_by_recorder_ns / info.duration_ns)} of the run`]];
   return section("recording", "Recording",
-    card(table.element, data.collections.length < run.collections &&
-      note(`${count(data.collections.length)} of ${count(run.collections)} collections are listed: the longest pause of each stretch.`)),
+    card(table.element, data.collections.length < info.collections &&
+      note(`${count(data.collections.length)} of ${count(info.collections)} collections are listed: the longest pause of each stretch.`)),
     card(h("dl", { class: "facts" }, facts.map(([label, value]) => [h("dt", {}, label), h("dd", {}, value)]))));
 }

@@ -54,10 +54,10 @@ function flameCard() {
     note("A box is as wide as the bytes allocated through it. Above an allocating line stand its callers, unless callers come first. ",
       "The program's own methods are warm, the JDK's grey, and classes green. ",
       "A deep stack has only its innermost frames. ",
-      data.run.sites === "sampled" && `These are estimates, from one sample in about ${size(data.run.sample_interval)} allocated.`));
+      data.info.sites === "sampled" && `These are estimates, from one sample in about ${size(data.info.sample_interval_bytes ?? 0)} allocated.`));
 }
 
 export function sites() {
   return section("sites", "Allocation sites",
-    data.run.sites === "off" ? note("The trace has no allocation sites. Record with ", code("--sites sampled"), " to get them.") : flameCard());
+    data.info.sites === "off" ? note("The trace has no allocation sites. Record with ", code("--sites sampled"), " to get them.") : flameCard());
 }

@@ -15,8 +15,9 @@ function curvesCard(curves: Curve[]) {
   const chart = new Chart({ label: "Survival curves", height: 240, x: wholeAxis, y: shareAxis });
   const table = new Table<Curve>("Survival", "Survived", true, drawn, (rows) => {
     const lines = rows.slice(0, drawn).map((curve, place) => ({
-      name: withoutPackage(curve.name), colour: seriesColour(place), mark: "steps" as const,
-      points: curve.steps.map(([age, bytes, objects]): [number, number] => [age, measure.value === "Bytes" ? bytes : objects]),
+      name: withoutPackage(curve.class), colour: seriesColour(place), mark: "steps" as const,
+      points: curve.survival.map((step): [number, number] =>
+        [step.age, (measure.value === "Bytes" ? step.percent_of_bytes : step.percent_of_objects) / 100]),
     }));
     const points = lines.flatMap((line) => line.points);
     const ages = [...new Set(points.map(([age]) => age))].sort((a, b) => a - b);
@@ -37,10 +38,10 @@ function curvesCard(curves: Curve[]) {
   follow([measure], () => {
     const [part, show] = measure.value === "Bytes" ? (["bytes", size] as const) : (["objects", count] as const);
     table.show([
-      nameColumn("Class", (curve) => curve.name, (place) => swatch(place < drawn ? seriesColour(place) : "none")),
-      numberColumn("Allocated", (curve) => curve.allocated[part], show),
+      nameColumn("Class", (curve) => curve.class, (place) => swatch(place < drawn ? seriesColour(place) : "none")),
+      numberColumn("Allocated", (curve) => curve[part], show),
       numberColumn("Survived", (curve) => curve.survived[part], show),
-      numberColumn("Share", (curve) => curve.survived[part] / (curve.allocated[part] || 1), percent)], curves);
+      numberColumn("Share", (curve) => curve.survived[part] / (curve[part] || 1), percent)], curves);
   });
   return card(toolbar(tabs("Measure", measure, ["Bytes", "Objects"])), chart.element, table.element,
     note("The share of what was allocated that is still live after so many collections, on a logarithmic scale. Survived is what was live ",

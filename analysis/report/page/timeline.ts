@@ -2,12 +2,12 @@
 import { sizeAxis, Span, timeAxis } from "./axes";
 import { Chart, Plot, Point, Series, Stop } from "./chart";
 import { Choice, follow, picked, tabs } from "./controls";
-import { Collection, collectionOf, data, endOf, spaceNames, sum } from "./data";
+import { causeOf, Collection, collectionOf, data, endOf, spaceNames, sum } from "./data";
 import { card, fill, h, legend, note, section, toolbar } from "./dom";
 import { count, size, spaceColour, time } from "./format";
 import { TipRow } from "./tooltip";
 
-const { collections, examined, run } = data;
+const { collections, examined, info } = data;
 const oldestFirst = ["archive", "old", "humongous", "unknown", "survivor", "eden"].map((name) => spaceNames.indexOf(name));
 const spaces = oldestFirst.filter((space) => collections.some((each) => each.spaces.some((side) => side[space] > 0)));
 const pauseColours: Record<string, string> = { young: "var(--series-2)", mixed: "var(--series-1)", full: "var(--leak)", other: "var(--muted)" };
@@ -31,7 +31,7 @@ function byReach(): Series[] {
   const live: Point[] = data.audit ? collections.flatMap((each): Point[] => (each.live === null ? [] : [[endOf(each), each.live]]))
     : examined.map((each) => [endOf(collectionOf(each)), each.after.tree[0][4]]);
   return [
-    { name: "garbage", colour: "var(--garbage)", mark: "area", points: sawtooth((each, side) => [side ? each.after : each.before, 0]) },
+    { name: "garbage", colour: "var(--garbage)", mark: "area", points: sawtooth((each, side) => [(side ? each.after : each.before).bytes, 0]) },
     { name: data.audit ? "reachable, strongly or softly" : "reachable", colour: "var(--series-0)", mark: "area", points: live }];
 }
 
@@ -41,8 +41,8 @@ function stopAt(collection: Collection): Stop {
   const nearest = distances.indexOf(Math.min(...distances));
   return {
     x: collection.start_ns,
-    title: `Collection ${collection.index}: ${collection.kind}, ${data.names[collection.cause]}`,
-    rows: () => [["Pause", time(collection.pause_ns)], ["Objects", change(collection.before, collection.after)],
+    title: `Collection ${collection.index}: ${collection.kind}, ${causeOf(collection)}`,
+    rows: () => [["Pause", time(collection.pause_ns)], ["Objects", change(collection.before.bytes, collection.after.bytes)],
       ...(collection.live === null ? [] : [["Reachable afterwards", size(collection.live)] as TipRow]),
       ...spaces.map((space): TipRow => [spaceNames[space], change(collection.spaces[0][space], collection.spaces[1][space]), spaceColour(space)]).reverse(),
       ["Click to open", `collection ${examined[nearest].index}`]],
@@ -61,11 +61,11 @@ export function timeline() {
   const key = h("div");
   const whole = h("button", { class: "link", click: () => zoom.set(null) }, "Show the whole run");
   const stops = collections.map(stopAt);
-  const xSpan: Span = [0, Math.max(run.duration_ns, endOf(collections[collections.length - 1]))];
+  const xSpan: Span = [0, Math.max(info.duration_ns, endOf(collections[collections.length - 1]))];
   const bars = Object.entries(pauseColours).map(([name, colour]): Series => ({
     name, colour, mark: "bars", points: collections.filter((each) => each.kind === name).map((each) => [each.start_ns, each.pause_ns]),
   })).filter((series) => series.points.length > 0);
-  const afterGaps = new Set(run.gaps.map((gap) => gap.collection));
+  const afterGaps = new Set(info.gaps.map((gap) => gap.collection));
 
   pauses.show({ series: bars, stops, xSpan });
   follow([zoom], () => (whole.hidden = zoom.value === null));
@@ -80,7 +80,7 @@ export function timeline() {
     toolbar(tabs("View", view, ["By space", "Reachable and garbage"]), whole, key), heap.element,
     toolbar(h("h4", {}, "Pauses"), legend(bars)), pauses.element,
     note("The heap is known at each collection, and drawn straight in between. Drag to zoom, and click a collection to open it; ",
-      "the marks along the top are those that this report holds. ", run.gap_count > 0 && "A dashed line is a gap in the trace. ",
-      collections.length < run.collections &&
-      `${count(collections.length)} of the ${count(run.collections)} collections are drawn: the longest pause of each stretch.`)));
+      "the marks along the top are those that this report holds. ", info.gaps.length > 0 && "A dashed line is a gap in the trace. ",
+      collections.length < info.collections &&
+      `${count(collections.length)} of the ${count(info.collections)} collections are drawn: the longest pause of each stretch.`)));
 }

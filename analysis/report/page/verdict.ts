@@ -1,79 +1,72 @@
 // The top of the page: the verdict, each leak with its holders' paths, and what was ruled out.
 import { sizeAxis, timeAxis } from "./axes";
 import { Chart, sparkline } from "./chart";
-import { data, Holder, Leak, RuledOut, Step } from "./data";
+import { collectionOf, data, Leak, NoLeak, Route, Step } from "./data";
 import { card, Child, code, figures, h, note } from "./dom";
 import { capital, count, counted, percent, rate, size, time, withoutPackage } from "./format";
 import { drawPath, Link } from "./path";
 import { nameColumn, numberColumn, Table, textColumn } from "./table";
 
-const { leaks, run } = data;
+const { leaks, info } = data;
 
 function headline(): Child {
-  if (leaks.verdict === "clean") return "Nothing keeps growing";
-  if (leaks.verdict === "inconclusive") return capital(leaks.doubt);
+  if (leaks.verdict !== "leak") return capital(leaks.summary);
   const worst = leaks.findings[0];
-  return [code(withoutPackage(worst.type)), ` grows by ${rate(worst.bytes_per_s)}`,
+  return [code(withoutPackage(worst.class)), ` grows by ${rate(worst.growth_bytes_per_s)}`,
     leaks.finding_count > 1 && `, and ${counted(leaks.finding_count - 1, "more leak")}`];
 }
 
-/** What makes every figure below less than whole. */
-function caveats(): string[] {
-  const [gap] = run.gaps;
-  return [
-    !run.complete && `The trace is cut short or was still being written${run.stop_reason && ": " + run.stop_reason}.`,
-    run.complete && run.stop_reason && `The recording ended before its program did: ${run.stop_reason}.`,
-    run.dropped > 0 && `The trace dropped its first ${counted(run.dropped, "collection")} to keep within its size.`,
-    gap && `The trace has ${counted(run.gap_count, "gap")}, the first before collection ${gap.collection} (${gap.reason}). ` +
-      "Objects get new ids there, and what came and went during a gap is not counted.",
-    run.unidentified.objects > 0 && `${counted(run.unidentified.objects, "object")} (${size(run.unidentified.bytes)}) ` +
-      "could not be identified across a collection, so they count as having died and been born there.",
-  ].filter((text): text is string => typeof text === "string" && text !== "");
-}
-
-function linkFor(step: Step): Link {
+function linkFor(step: Step, route: Route): Link {
   const details = [step.structure, step.repeats > 1 && `${count(step.repeats)} times`, step.strength !== "strong" && `${step.strength} reference`];
-  return { via: step.label, detail: details.filter(Boolean).join(" · "), to: step.type, id: step.id, blamed: step.is_holder };
+  return { via: step.step, detail: details.filter(Boolean).join(" · "), to: step.class, id: step.id, blamed: step.step === route.label };
 }
 
-function holderPath(holder: Holder, leak: Leak) {
-  const root = holder.skipped > 0 ? `a root, and ${counted(holder.skipped, "step")} from it` : "GC root";
-  return h("div", {}, drawPath(root, holder.steps.map(linkFor), "must let go"),
-    leak.holder_count > 1 && note(`Cutting this one alone frees ${size(holder.freed_alone)}.`));
+function holderPath(route: Route, leak: Leak) {
+  const root = route.skipped > 0 ? `a root, and ${counted(route.skipped, "step")} from it` : "GC root";
+  return h("div", {}, drawPath(root, route.steps.map((step) => linkFor(step, route)), "must let go"),
+    leak.holders.length > 1 && note(`Cutting this one alone frees ${size(route.freed_alone.bytes)}.`));
 }
+
+const lines = (frames: string[]): Child => frames.slice(0, 3).map((frame) => h("div", { title: frame }, code(withoutPackage(frame))));
 
 function growthChart(leak: Leak) {
-  const points = leak.series;
-  return new Chart({ label: `What the holder of ${leak.type} keeps, over time`, height: 190, x: timeAxis, y: sizeAxis }).show({
+  const points = leak.points;
+  return new Chart({ label: `What the holder of ${leak.class} keeps, over time`, height: 190, x: timeAxis, y: sizeAxis }).show({
     series: [{ name: "", colour: "var(--leak-wash)", mark: "area", points }, { name: "", colour: "var(--leak)", mark: "dots", points }],
     stops: points.map(([x, bytes]) => ({ x, title: `At ${time(x)}`, rows: () => [["Held", size(bytes)]] })),
-    xSpan: [0, run.duration_ns],
+    xSpan: [0, info.duration_ns],
   }).element;
 }
 
 function leakCard(leak: Leak, place: number) {
-  const who = leak.holder_count === 1 ? "Letting go" : `Cutting ${leak.holder_count === 2 ? "both" : "all " + leak.holder_count} holders`;
+  const who = leak.holders.length === 1 ? "Letting go" : `Cutting ${leak.holders.length === 2 ? "both" : "all " + leak.holders.length} holders`;
   return h("article", { class: "card finding leak" },
-    h("h3", {}, h("span", { class: "badge" }, `Leak ${place + 1}`), code(leak.type)),
-    h("p", {}, `${counted(leak.objects, "object")} after collection ${leak.to}, growing by ${rate(leak.bytes_per_s)} since collection `,
-      `${leak.from}; ${leak.manner}. `, h("b", {}, `${who} frees ${size(leak.bytes)}.`), leak.remarks.map((text) => ` ${capital(text)}.`)),
+    h("h3", {}, h("span", { class: "badge" }, `Leak ${place + 1}`), code(leak.class)),
+    h("p", {}, `${counted(leak.objects, "object")} at ${leak.to}, growing by ${rate(leak.growth_bytes_per_s)} since `,
+      `${leak.from}; ${leak.manner}. `, h("b", {}, `${who} frees ${size(leak.bytes)}.`),
+      [leak.outlook, ...leak.remarks].map((text) => text !== "" && ` ${capital(text)}.`)),
+    note(`${capital(leak.evidence_text)}.`),
     h("div", { class: "beside" },
-      h("div", { class: "paths" }, leak.holders.map((holder) => holderPath(holder, leak))),
-      h("div", {}, h("h4", {}, "Kept by ", code(withoutPackage(leak.holders[0].label))), growthChart(leak), h("h4", {}, "Allocated at"),
-        leak.sites.length > 0 ? leak.sites.map((site) => h("div", { title: site }, code(withoutPackage(site))))
-          : note("None of them was sampled. Record with ", code("--sites all"), " to see the line."))),
-    leak.holder_count > leak.holders.length && note(`${counted(leak.holder_count - leak.holders.length, "more holder")}: see `, code("heapreel leaks"), "."));
+      h("div", { class: "paths" }, leak.routes.map((route) => holderPath(route, leak))),
+      h("div", {}, h("h4", {}, "Kept by ", code(withoutPackage(leak.routes[0].label))), growthChart(leak), h("h4", {}, "Allocated at"),
+        leak.sites.length > 0 ? lines(leak.sites)
+          : note("None of them was sampled. Record with ", code("--sites all"), " to see the line."),
+        leak.inserted_at.length > 0 && [h("h4", {}, "Inserted at"), lines(leak.inserted_at)])),
+    leak.holders.length > leak.routes.length && note(`${counted(leak.holders.length - leak.routes.length, "more holder")}: see `, code("heapreel leaks"), "."));
 }
 
-export function ruledOut(): Child {
-  return leaks.ruled_out.length > 0 && card(h("h3", {}, "Not leaks"),
-    new Table<RuledOut>("Not leaks", "At most", true, 5).show([
-      nameColumn("Holder", (row) => row.holder),
-      textColumn("Why not", (row) => row.reason),
-      numberColumn("At most", (row) => row.bytes, (bytes, row) =>
-        [sparkline(row.series, row.undecided ? "var(--warning)" : undefined), h("span", { class: "aligned" }, size(bytes))]),
-    ], leaks.ruled_out).element);
+function holderTable(title: string, rows: NoLeak[], why: string, amount: string): Child {
+  const colourOf = (row: NoLeak) => (rows === leaks.watch || row.reason === "undecided" ? "var(--warning)" : undefined);
+  return rows.length > 0 && card(h("h3", {}, title),
+    new Table<NoLeak>(title, amount, true, 5).show([
+      nameColumn("Holder", (row) => row.holders?.[0] ?? row.holder ?? "(garbage)"),
+      textColumn(why, (row) => row.text),
+      numberColumn(amount, (row) => row.bytes, (bytes, row) => [sparkline(row.points, colourOf(row)), h("span", { class: "aligned" }, size(bytes))]),
+    ], rows).element);
 }
+
+export const ruledOut = (): Child =>
+  [holderTable("Watch", leaks.watch, "Why no finding", "Holds"), holderTable("Not leaks", leaks.ruled_out, "Why not", "At most")];
 
 export function verdict(): Child {
   const last = data.examined[data.examined.length - 1];
@@ -81,12 +74,13 @@ export function verdict(): Child {
   return [
     h("div", { class: `banner ${leaks.verdict}` },
       h("h1", {}, h("span", { class: "badge" }, leaks.verdict), h("span", {}, headline())),
-      leaks.advice !== "" && h("p", {}, `Next: ${leaks.advice}`),
+      leaks.verdict === "leak" && leaks.out_of_memory !== null && h("p", {}, `${capital(leaks.summary)}.`),
+      leaks.advice !== null && h("p", {}, `Next: ${leaks.advice}`),
       faults > 0 && h("p", {}, `The audit of the collector has ${counted(faults, "finding")}, below.`),
-      figures(["JVM", `JDK ${run.major}, ${run.collector}`], ["Recorded", time(run.duration_ns)], ["Collections", count(run.collections)],
-        ["In the collector's pauses", percent(run.collector_ns / run.duration_ns)], ["Allocated", size(run.allocated.bytes)],
+      figures(["JVM", `JDK ${info.jdk}, ${info.collector}`], ["Recorded", time(info.duration_ns)], ["Collections", count(info.collections)],
+        ["In the collector's pauses", percent(info.collector_pauses_ns / info.duration_ns)], ["Allocated", size(collectionOf(last).allocated_so_far)],
         ["Reachable at the end", size(last.after.tree[0][4])])),
-    caveats().map((text) => h("p", { class: "caveat" }, text)),
+    data.caveats.map(({ text }) => h("p", { class: "caveat" }, `${text.startsWith(data.name) ? text : capital(text)}.`)),
     leaks.findings.map(leakCard),
     leaks.finding_count > leaks.findings.length && note(`These are the ${leaks.findings.length} fastest. `, code("heapreel leaks -n 0"), " has all."),
   ];
