@@ -15,17 +15,17 @@ namespace {
 constexpr GroupKey no_key = std::numeric_limits<GroupKey>::max();
 
 /// Groups by something that follows from the class.
-Classifier by_class(const Scene& scene, std::function<std::string(const ClassInfo&)> label) {
+Classifier by_class(const ClassifierContext& context, std::function<std::string(const ClassInfo&)> label) {
   return {[](const Subject& object) { return raw(object.type); },
-          [&catalog = scene.catalog, label = std::move(label)](GroupKey type) {
+          [&catalog = context.catalog, label = std::move(label)](GroupKey type) {
             return label(catalog[ClassId{type}]);
           }};
 }
 
-Classifier class_classifier(const Scene& scene) { return by_class(scene, &ClassInfo::name); }
+Classifier class_classifier(const ClassifierContext& context) { return by_class(context, &ClassInfo::name); }
 
-Classifier kind_classifier(const Scene& scene) {
-  return by_class(scene, [](const ClassInfo& type) { return type.is_array() ? "array" : "instance"; });
+Classifier kind_classifier(const ClassifierContext& context) {
+  return by_class(context, [](const ClassInfo& type) { return type.is_array() ? "array" : "instance"; });
 }
 
 std::string package_of(const ClassInfo& type) {
@@ -40,37 +40,37 @@ std::string package_of(const ClassInfo& type) {
   return "(default)";
 }
 
-Classifier package_classifier(const Scene& scene) { return by_class(scene, package_of); }
+Classifier package_classifier(const ClassifierContext& context) { return by_class(context, package_of); }
 
 /// Loaders that share a name are numbered in order of appearance.
-Classifier loader_classifier(const Scene& scene) {
-  std::map<std::string_view, std::size_t> namesakes, seen;
-  for (const LoaderInfo& loader : scene.catalog.loaders) ++namesakes[loader.name];
+Classifier loader_classifier(const ClassifierContext& context) {
+  std::map<std::string_view, std::size_t> with_name, seen;
+  for (const LoaderInfo& loader : context.catalog.loaders) ++with_name[loader.name];
   std::vector<std::string> names;
-  for (const LoaderInfo& loader : scene.catalog.loaders) {
-    names.push_back(namesakes[loader.name] == 1 ? loader.name
+  for (const LoaderInfo& loader : context.catalog.loaders) {
+    names.push_back(with_name[loader.name] == 1 ? loader.name
                                                 : fmt::format("{} #{}", loader.name, ++seen[loader.name]));
   }
-  return by_class(scene, [names = std::move(names)](const ClassInfo& type) {
+  return by_class(context, [names = std::move(names)](const ClassInfo& type) {
     return type.loader == LoaderId::none ? "(unknown)" : names[raw(type.loader)];
   });
 }
 
-Classifier space_classifier(const Scene& /*scene*/) {
+Classifier space_classifier(const ClassifierContext& /*context*/) {
   return {[](const Subject& object) { return raw(object.space); },
           [](GroupKey space) { return std::string(name_of(static_cast<SpaceKind>(space))); }};
 }
 
-Classifier length_classifier(const Scene& scene) {
-  return {[&catalog = scene.catalog](const Subject& object) {
+Classifier length_classifier(const ClassifierContext& context) {
+  return {[&catalog = context.catalog](const Subject& object) {
             return catalog[object.type].is_array() ? object.length : no_key;
           },
           [](GroupKey length) { return length == no_key ? "(not an array)" : std::to_string(length); }};
 }
 
-Classifier age_classifier(const Scene& scene) {
-  if (scene.snapshot == nullptr) return one_group(temporary_label);
-  const SnapshotData& data = scene.snapshot->data();
+Classifier age_classifier(const ClassifierContext& context) {
+  if (context.snapshot == nullptr) return one_group(temporary_label);
+  const SnapshotData& data = context.snapshot->data();
   const State state = data.state.value_or(State{});
   const GroupKey collections = raw(state.collection) + (state.side == Side::after ? 1 : 0);
   // The highest keys stand for the arrivals whose age is unknown.
@@ -85,14 +85,14 @@ Classifier age_classifier(const Scene& scene) {
           }};
 }
 
-Classifier site_classifier(const Scene& scene) {
+Classifier site_classifier(const ClassifierContext& context) {
   return {[](const Subject& object) { return raw(object.site); },
-          [&catalog = scene.catalog](GroupKey site) { return site_name(catalog, SiteId{site}); }};
+          [&catalog = context.catalog](GroupKey site) { return site_name(catalog, SiteId{site}); }};
 }
 
-Classifier thread_classifier(const Scene& scene) {
+Classifier thread_classifier(const ClassifierContext& context) {
   return {[](const Subject& object) { return raw(object.thread); },
-          [&catalog = scene.catalog](GroupKey thread) { return thread_name(catalog, ThreadId{thread}); }};
+          [&catalog = context.catalog](GroupKey thread) { return thread_name(catalog, ThreadId{thread}); }};
 }
 
 }  // namespace

@@ -61,11 +61,11 @@ Classifier labelled(Holders& holders, void (*label)(Holders&, Labelling&)) {
           [labelling](GroupKey key) { return labelling->labels[key]; }};
 }
 
-std::function<Classifier(const Scene&)> maker(const Descriptions& descriptions,
-                                              void (*label)(Holders&, Labelling&)) {
-  return [descriptions, label](const Scene& scene) {
-    const HeapGraph graph(*scene.snapshot);
-    const Structures structures(scene.catalog, descriptions);
+std::function<Classifier(const ClassifierContext&)> maker(const Descriptions& descriptions,
+                                                          void (*label)(Holders&, Labelling&)) {
+  return [descriptions, label](const ClassifierContext& context) {
+    const HeapGraph graph(*context.snapshot);
+    const Structures structures(context.catalog, descriptions);
     const OwnerTree tree(graph, structures);
     Holders holders(tree);
     return labelled(holders, label);
@@ -87,9 +87,9 @@ ClassifierType holder_classifier(const Descriptions& descriptions) {
 Classifier holder_groups(Holders& holders) { return labelled(holders, label_holders); }
 
 ClassifierType caller_classifier(const Descriptions& descriptions) {
-  const auto make = [descriptions](const Scene& scene) {
-    const auto structures = std::make_shared<const Structures>(scene.catalog, descriptions);
-    const auto label = [&catalog = scene.catalog, structures](GroupKey site) {
+  const auto make = [descriptions](const ClassifierContext& context) {
+    const auto structures = std::make_shared<const Structures>(context.catalog, descriptions);
+    const auto label = [&catalog = context.catalog, structures](GroupKey site) {
       for (const Frame& frame : catalog[SiteId{site}].frames) {
         if (!structures->is_platform(catalog[frame.method].class_name)) return frame_name(catalog, frame);
       }
@@ -120,7 +120,7 @@ std::vector<Amount> retained_by(const Snapshot& snapshot, const Chain& chain, co
   for (const Group& group : census.groups) places.emplace(group.key, places.size());
   // One more, for the objects that the census left out.
   std::vector<std::vector<ObjectIndex>> members(places.size() + 1);
-  const SceneChain classifiers(chain, {snapshot.catalog(), &snapshot});
+  const BoundChain classifiers(chain, {snapshot.catalog(), &snapshot});
   KeyTree tree;
   std::vector<std::vector<ObjectIndex>*> members_at;
   for (ObjectIndex object = 0; object < snapshot.size(); ++object) {

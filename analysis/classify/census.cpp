@@ -36,7 +36,7 @@ Census take_census(const Snapshot& snapshot, const Chain& chain, Scope scope) {
 }
 
 Census take_census(const Snapshot& snapshot, std::span<const Reach> reach, const Chain& chain, Scope scope) {
-  const SceneChain classifiers(chain, {snapshot.catalog(), &snapshot});
+  const BoundChain classifiers(chain, {snapshot.catalog(), &snapshot});
   const auto reached = [&](Reach firmest, Reach weakest) {
     return sum_where(
         snapshot, [&](ObjectIndex object) { return reach[object] >= firmest && reach[object] <= weakest; });

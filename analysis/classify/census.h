@@ -24,7 +24,7 @@ struct Census {
 
   // Of the whole state, whatever the scope. Every object is reachable or unreachable.
   Amount reachable;           ///< The roots hold it strongly.
-  Amount possibly_reachable;  ///< The part of `reachable` that hangs on stack words, which may be stale.
+  Amount possibly_reachable;  ///< The part of `reachable` that only stack words hold, which may be stale.
   Amount unreachable;
   Amount weakly_reachable;  ///< The part of `unreachable` that soft, weak, final or phantom references hold.
   std::uint64_t filler_bytes = 0;

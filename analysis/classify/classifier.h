@@ -1,6 +1,6 @@
 // A classifier puts each object in a group; a chain of them makes groups within groups. To add one:
 //
-//   const ClassifierType size{"size", "small or large", Needs::nothing, [](const Scene&) {
+//   const ClassifierType size{"size", "small or large", Needs::nothing, [](const ClassifierContext&) {
 //     return Classifier{[](const Subject& object) { return object.bytes > 1024; },
 //                       [](GroupKey large) { return large ? "large" : "small"; }};
 //   }};
@@ -19,7 +19,7 @@ namespace heapreel {
 
 /// The object to classify.
 struct Subject {
-  ObjectIndex index = no_object;  ///< In the scene's snapshot, if there is one.
+  ObjectIndex index = no_object;  ///< In the context's snapshot, if there is one.
   ObjectId id{};
   ClassId type{};
   std::uint32_t length = 0;
@@ -30,12 +30,15 @@ struct Subject {
   ThreadId thread = ThreadId::none;
 };
 
-/// Where the objects are. It outlives the classifiers that are made for it.
-struct Scene {
+/// What a classifier may look at besides the object. It outlives the classifiers that are made for it.
+struct ClassifierContext {
   const Catalog& catalog;
   /// Null for objects that came and went between two states: they are classified as they were allocated.
   const Snapshot* snapshot = nullptr;
 };
+
+/// Its name in release 0.1.
+using Scene = ClassifierContext;
 
 using GroupKey = std::uint32_t;
 
@@ -50,14 +53,14 @@ enum class Needs : std::uint8_t {
   nothing,
   identity,  ///< Ids or origins, which a dump lacks and a trace must be replayed from its start for.
   sample,    ///< Identity, and the site or thread. It sees only sampled objects, so its groups are estimates.
-  snapshot,  ///< References or roots. It is made only for a scene with a snapshot.
+  snapshot,  ///< References or roots. It is made only for a context with a snapshot.
 };
 
 struct ClassifierType {
   std::string name;
   std::string description;
   Needs needs = Needs::nothing;
-  std::function<Classifier(const Scene&)> make;
+  std::function<Classifier(const ClassifierContext&)> make;
 };
 
 using Chain = std::vector<ClassifierType>;

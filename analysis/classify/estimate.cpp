@@ -30,15 +30,15 @@ double mean_size(Amount amount) {
 
 }  // namespace
 
-std::vector<Amount> share_out(Amount exact, const std::vector<Evidence>& evidence) {
+std::vector<Amount> split_by_samples(Amount exact, const std::vector<SampleTotals>& sources) {
   Amount rest = exact;
   std::vector<double> weights;
-  for (const Evidence& entry : evidence) {
+  for (const SampleTotals& entry : sources) {
     if (entry.sampled.objects > rest.objects || entry.sampled.bytes > rest.bytes) {
       throw InputError("the trace has more allocation samples than objects");
     }
     rest -= entry.sampled;
-    weights.push_back(entry.other_objects * furthest_stretch);
+    weights.push_back(entry.other_objects * most_extrapolation);
   }
   const double covered = std::accumulate(weights.begin(), weights.end(), 0.0);
   weights.push_back(std::max(static_cast<double>(rest.objects) - covered, 0.0));
@@ -46,14 +46,14 @@ std::vector<Amount> share_out(Amount exact, const std::vector<Evidence>& evidenc
 
   for (std::size_t index = 0; index < weights.size(); ++index) {
     weights[index] = static_cast<double>(objects[index]) *
-                     mean_size(index < evidence.size() ? evidence[index].sampled : rest);
+                     mean_size(index < sources.size() ? sources[index].sampled : rest);
   }
   const std::vector<std::uint64_t> bytes = apportion(rest.bytes, weights);
 
   std::vector<Amount> shares(weights.size());
   for (std::size_t index = 0; index < shares.size(); ++index) {
     shares[index] = {objects[index], bytes[index]};
-    if (index < evidence.size()) shares[index] += evidence[index].sampled;
+    if (index < sources.size()) shares[index] += sources[index].sampled;
   }
   return shares;
 }

@@ -1,4 +1,4 @@
-// Shares an exact amount out among the sites or threads that its samples point to.
+// Splits an exact amount among sites or threads, in proportion to their samples.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 namespace heapreel {
 
 /// The samples of one site or thread.
-struct Evidence {
+struct SampleTotals {
   Amount sampled;            ///< The sampled objects themselves.
   double other_objects = 0;  ///< How many more they stand for.
 
@@ -18,12 +18,12 @@ struct Evidence {
   }
 };
 
-/// Samples are stretched to cover at most this many times what they stand for.
-inline constexpr double furthest_stretch = 4;
+/// A sample accounts for at most this many times the objects that it stands for. The rest are "not sampled".
+inline constexpr double most_extrapolation = 4;
 
 /// `exact` is a set of objects of one class and similar size, the sampled ones included. Each sample counts
 /// for itself, and the other objects go in proportion to the samples' weights. Returns an amount for each
-/// entry of `evidence`, then what no sample accounts for. They add up to `exact`.
-std::vector<Amount> share_out(Amount exact, const std::vector<Evidence>& evidence);
+/// entry of `sources`, then what no sample accounts for. They add up to `exact`.
+std::vector<Amount> split_by_samples(Amount exact, const std::vector<SampleTotals>& sources);
 
 }  // namespace heapreel

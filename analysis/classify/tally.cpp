@@ -16,13 +16,14 @@ namespace {
 
 using Keys = std::vector<GroupKey>;
 
-// Objects are counted exactly in strata, and samples only split a stratum. A stratum's keys are those of the
-// exact classifiers; for an estimate also the class, the order of size and the arrival, which is last.
+// Stratified sampling: objects are counted exactly in strata, and samples only split a stratum among sites or
+// threads. A stratum's keys are those of the exact classifiers. For an estimate they go on with the class,
+// and with one key that holds the size to within a factor of four and, in its low byte, the Arrival.
 template <typename Visit>
-void visit_stratum_keys(const SceneChain& chain, const Subject& object, Visit visit) {
+void visit_stratum_keys(const BoundChain& chain, const Subject& object, Visit visit) {
   for (const Classifier& classifier : chain.exact()) visit(classifier.key(object));
   if (chain.sampled().empty()) return;
-  const Snapshot* snapshot = chain.scene().snapshot;
+  const Snapshot* snapshot = chain.context().snapshot;
   const Arrival arrival =
       snapshot == nullptr ? Arrival::allocated : snapshot->data().origins.of(object.id).arrival;
   visit(raw(object.type));
@@ -31,13 +32,12 @@ void visit_stratum_keys(const SceneChain& chain, const Subject& object, Visit vi
 
 Arrival arrival_in(const Keys& stratum) { return static_cast<Arrival>(stratum.back() & 0xff); }
 
-/// One thread's counts. What it removes may have been added by another, so only the sum over threads is
-/// sound.
+/// One thread's counts. It may remove what another thread added, so only the sum over all threads is right.
 struct Strata {
   KeyTree tree;
   std::vector<Amount> amounts;
 
-  Amount& of(const SceneChain& chain, const Subject& object) {
+  Amount& of(const BoundChain& chain, const Subject& object) {
     KeyTree::Node node = KeyTree::root;
     visit_stratum_keys(chain, object, [&](GroupKey key) { node = tree.child(node, key); });
     if (node >= amounts.size()) amounts.resize(tree.size());
@@ -52,18 +52,18 @@ Labels labels_of(const std::vector<Classifier>& classifiers, const Keys& keys) {
   return labels;
 }
 
-void add_estimates(const SceneChain& chain, const Keys& stratum, Amount exact,
-                   const std::map<Keys, Evidence>& samples, Groups& groups) {
-  std::vector<Evidence> evidence;
+void add_estimates(const BoundChain& chain, const Keys& stratum, Amount exact,
+                   const std::map<Keys, SampleTotals>& samples, Groups& groups) {
+  std::vector<SampleTotals> sources;
   std::vector<Labels> labels;
   for (const auto& [keys, entry] : samples) {
-    evidence.push_back(entry);
+    sources.push_back(entry);
     labels.push_back(labels_of(chain.sampled(), keys));
   }
   const Arrival arrival = arrival_in(stratum);
   labels.emplace_back(chain.sampled().size(),
                       arrival == Arrival::allocated ? not_sampled_label : unknown_origin_label(arrival));
-  const std::vector<Amount> shares = share_out(exact, evidence);
+  const std::vector<Amount> shares = split_by_samples(exact, sources);
   for (std::size_t index = 0; index < shares.size(); ++index) {
     if (shares[index].objects != 0) groups[chain.labels(stratum, labels[index])] += shares[index];
   }
@@ -86,22 +86,22 @@ Classifier one_group(std::string label) {
           [label = std::move(label)](GroupKey /*key*/) { return label; }};
 }
 
-SceneChain::SceneChain(const Chain& chain, const Scene& scene) : scene_(scene) {
+BoundChain::BoundChain(const Chain& chain, const ClassifierContext& context) : context_(context) {
   for (const ClassifierType& type : chain) {
-    if (scene.snapshot != nullptr && !scene.snapshot->data().has_identity && needs_identity({type})) {
+    if (context.snapshot != nullptr && !context.snapshot->data().has_identity && needs_identity({type})) {
       throw UsageError(
           fmt::format("cannot group by '{}': it takes a recorded trace, and a heap dump does not say when or "
                       "where objects were born",
                       type.name));
     }
-    const bool is_blind = type.needs == Needs::snapshot && scene.snapshot == nullptr;
+    const bool lacks_snapshot = type.needs == Needs::snapshot && context.snapshot == nullptr;
     is_sampled_.push_back(type.needs == Needs::sample);
     (is_sampled_.back() ? sampled_ : exact_)
-        .push_back(is_blind ? one_group(temporary_label) : type.make(scene));
+        .push_back(lacks_snapshot ? one_group(temporary_label) : type.make(context));
   }
 }
 
-Labels SceneChain::labels(std::span<const GroupKey> exact_keys, const Labels& sampled_labels) const {
+Labels BoundChain::labels(std::span<const GroupKey> exact_keys, const Labels& sampled_labels) const {
   Labels all;
   std::size_t exact = 0;
   for (const bool is_sampled : is_sampled_) {
@@ -113,10 +113,11 @@ Labels SceneChain::labels(std::span<const GroupKey> exact_keys, const Labels& sa
 
 struct Tally::Counts {
   tbb::enumerable_thread_specific<Strata> strata;
-  std::map<Keys, std::map<Keys, Evidence>> samples;  ///< By stratum, then by the sampled classifiers' keys.
+  std::map<Keys, std::map<Keys, SampleTotals>>
+      samples;  ///< By stratum, then by the sampled classifiers' keys.
 };
 
-Tally::Tally(const SceneChain& chain) : chain_(chain), counts_(std::make_unique<Counts>()) {}
+Tally::Tally(const BoundChain& chain) : chain_(chain), counts_(std::make_unique<Counts>()) {}
 
 Tally::~Tally() = default;
 
@@ -184,8 +185,8 @@ void visit_subjects(const Snapshot& snapshot, const ObjectFilter& filter,
   });
 }
 
-Groups group_objects(const SceneChain& chain, const ObjectFilter& filter) {
-  const Snapshot& snapshot = *chain.scene().snapshot;
+Groups group_objects(const BoundChain& chain, const ObjectFilter& filter) {
+  const Snapshot& snapshot = *chain.context().snapshot;
   Tally tally(chain);
   visit_subjects(snapshot, filter, [&](std::span<Subject> objects) { tally.add(objects); });
   for (const Sample& sample : snapshot.data().samples) {

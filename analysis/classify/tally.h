@@ -19,7 +19,7 @@ using Groups = std::map<Labels, Amount>;
 
 /// For the objects that no sample accounts for.
 inline constexpr const char* not_sampled_label = "(not sampled)";
-/// For what cannot be told of objects that came and went between two states.
+/// For the age, root or holder of objects that came and went between two states, which no snapshot has.
 inline constexpr const char* temporary_label = "(temporary)";
 /// For the age, site and thread of objects that were not seen to be born.
 std::string unknown_origin_label(Arrival arrival);
@@ -27,13 +27,13 @@ std::string unknown_origin_label(Arrival arrival);
 /// Puts every object under `label`.
 Classifier one_group(std::string label);
 
-/// A chain that is made for one scene.
-class SceneChain {
+/// A chain whose classifiers have been made for one ClassifierContext.
+class BoundChain {
  public:
-  /// Throws UsageError if the chain needs identity and the scene's snapshot has none.
-  SceneChain(const Chain& chain, const Scene& scene);
+  /// Throws UsageError if the chain needs identity and the context's snapshot has none.
+  BoundChain(const Chain& chain, const ClassifierContext& context);
 
-  const Scene& scene() const { return scene_; }
+  const ClassifierContext& context() const { return context_; }
   /// Those that see every object, and those that see samples.
   const std::vector<Classifier>& exact() const { return exact_; }
   const std::vector<Classifier>& sampled() const { return sampled_; }
@@ -42,7 +42,7 @@ class SceneChain {
   Labels labels(std::span<const GroupKey> exact_keys, const Labels& sampled_labels) const;
 
  private:
-  Scene scene_;
+  ClassifierContext context_;
   std::vector<Classifier> exact_;
   std::vector<Classifier> sampled_;
   std::vector<bool> is_sampled_;
@@ -50,7 +50,7 @@ class SceneChain {
 
 class Tally {
  public:
-  explicit Tally(const SceneChain& chain);
+  explicit Tally(const BoundChain& chain);
   ~Tally();
 
   /// Any number of threads may call these two at once. `remove` takes back objects that were added.
@@ -64,7 +64,7 @@ class Tally {
 
  private:
   struct Counts;
-  const SceneChain& chain_;
+  const BoundChain& chain_;
   std::unique_ptr<Counts> counts_;
 };
 
@@ -77,7 +77,7 @@ using ObjectFilter = std::function<bool(ObjectIndex)>;
 void visit_subjects(const Snapshot& snapshot, const ObjectFilter& filter,
                     const std::function<void(std::span<Subject>)>& visit);
 
-/// The groups of those objects in the scene's snapshot that pass `filter`.
-Groups group_objects(const SceneChain& chain, const ObjectFilter& filter);
+/// The groups of those objects in the context's snapshot that pass `filter`.
+Groups group_objects(const BoundChain& chain, const ObjectFilter& filter);
 
 }  // namespace heapreel

@@ -45,7 +45,8 @@ std::optional<Address> parse_address(std::string_view text);
 std::string parse_choice(const std::string& what, std::string_view text,
                          const std::vector<std::string>& choices);
 
-/// `: did you mean 'heap'?` if one of `names` is within a slip or two of `typed`; otherwise empty.
+/// `: did you mean 'heap'?` if one of `names` is within one or two typing mistakes of `typed`; otherwise
+/// empty.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& names);
 
 }  // namespace heapreel

@@ -1,4 +1,4 @@
-// Where a command's words go: results to one stream; warnings, errors and progress to the other.
+// A command's output: results to one stream; warnings, errors and progress to the other.
 #pragma once
 
 #include <functional>

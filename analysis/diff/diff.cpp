@@ -45,7 +45,7 @@ class Differ {
 
   void count_later(const Snapshot& heap, Temporaries* temporaries) {
     later_ = std::make_unique<Population>(heap, scope_);
-    const SceneChain classifiers(chain_, {heap.catalog(), &heap});
+    const BoundChain classifiers(chain_, {heap.catalog(), &heap});
     const ObjectFilter is_born = later_->where(heap, earlier_, false);
     enter(&Fates::born, group_objects(classifiers, is_born));
     enter(&Fates::survived, group_objects(classifiers, later_->where(heap, earlier_, true)));
@@ -55,7 +55,7 @@ class Differ {
   }
 
   Diff finish(const Snapshot& earlier_heap) {
-    const SceneChain classifiers(chain_, {earlier_heap.catalog(), &earlier_heap});
+    const BoundChain classifiers(chain_, {earlier_heap.catalog(), &earlier_heap});
     enter(&Fates::died, group_objects(classifiers, earlier_.where(earlier_heap, *later_, false)));
     for (const auto& [key, fates] : groups_) diff_.groups.push_back({key, fates});
     std::ranges::stable_sort(diff_.groups, std::greater(), prominence);

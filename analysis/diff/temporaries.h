@@ -28,7 +28,7 @@ class Temporaries {
   SpaceKind space_of_birth(ObjectId id) const;
 
   GcIndex since_;
-  SceneChain classifiers_;
+  BoundChain classifiers_;
   Tally tally_;
   std::vector<SampleRecord> samples_;
   std::mutex outside_eden_mutex_;

@@ -13,7 +13,7 @@ namespace {
 
 /// Its label for a sampled object is the site's number.
 Chain stack_chain() {
-  const auto make = [](const Scene&) {
+  const auto make = [](const ClassifierContext&) {
     return Classifier{[](const Subject& object) { return raw(object.site); },
                       [](GroupKey site) { return std::to_string(site); }};
   };
@@ -69,7 +69,7 @@ Stacks allocation_stacks(Replay& replay, State until, const Progress& progress) 
 Stacks live_stacks(const Snapshot& heap) { return live_stacks(heap, filter_for(heap, Scope::reachable)); }
 
 Stacks live_stacks(const Snapshot& heap, const ObjectFilter& filter) {
-  const SceneChain chain(heap.data().has_identity ? stack_chain() : chain_of({"class"}),
+  const BoundChain chain(heap.data().has_identity ? stack_chain() : chain_of({"class"}),
                          {heap.catalog(), &heap});
   return stacks_of(group_objects(chain, filter));
 }

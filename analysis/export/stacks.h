@@ -33,7 +33,7 @@ class AllocationStacks {
   Stacks result() const;
 
  private:
-  SceneChain chain_;
+  BoundChain chain_;
   Tally tally_;
 };
 

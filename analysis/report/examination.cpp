@@ -15,7 +15,7 @@ constexpr std::size_t most_nodes = 1000;
 
 std::vector<Group> classes_where(const Snapshot& heap, const ObjectFilter& filter) {
   std::vector<Group> groups;
-  const SceneChain by_class({classifier_named("class")}, {heap.catalog(), &heap});
+  const BoundChain by_class({classifier_named("class")}, {heap.catalog(), &heap});
   for (const auto& [key, amount] : group_objects(by_class, filter)) groups.push_back({key, amount});
   std::ranges::stable_sort(groups, std::greater(), [](const Group& group) { return group.amount.bytes; });
   return groups;

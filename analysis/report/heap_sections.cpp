@@ -14,7 +14,7 @@ constexpr std::size_t most_groups = 400;
 constexpr std::size_t most_diff_rows = 24'000;
 constexpr const char* smaller_ones = "(all smaller ones)";
 
-/// Rounds to the nearest hundredth, but shows anything at all.
+/// Rounds to the nearest hundredth, but never down to 0.
 std::uint64_t hundredths(std::uint64_t part, std::uint64_t whole) {
   return part == 0 ? 0 : std::max<std::uint64_t>(1, (100 * part + whole / 2) / whole);
 }
@@ -53,8 +53,8 @@ Record state_record(const Examination& examination, const ExaminedState& state, 
           {"garbage", dead_record(state.garbage, names)}};
 }
 
-/// A group counts for its largest size, and for more if that changed: a small leak matters more than a larger
-/// constant.
+/// The groups with the largest peak size. Objects that appeared after the first examined collection count
+/// fourfold, so that a small leak ranks above a somewhat larger group that never changes.
 std::set<std::string> notable_names(std::span<const Examination> examined,
                                     CohortCensus Examination::*groups) {
   std::map<std::string, std::uint64_t> weights;

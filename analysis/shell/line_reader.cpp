@@ -69,7 +69,7 @@ std::optional<std::string> script_line() {
   int letter = 0;
   while ((letter = std::getchar()) != EOF && letter != '\n' && letter != '\r')
     line += static_cast<char>(letter);
-  // Half a line, cut off by a signal, is no command.
+  // A line that a signal cut off is not run.
   if (letter == EOF && (line.empty() || std::ferror(stdin) != 0)) return std::nullopt;
   return line;
 }

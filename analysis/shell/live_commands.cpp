@@ -32,8 +32,8 @@ LivePath path_to(LoadedState& state, ObjectId id) {
   return *path;
 }
 
-/// The path comes from the newest state, and the program may have changed it since. What it leads to is the
-/// object only if it lies where the trace has the object after as many collections. Empty if it does not.
+/// Has the JVM follow a path from the newest state. The program may have changed that path since, so the
+/// object at its end counts only if its address is the one that the trace gives for this id. Empty otherwise.
 std::optional<LiveObject> try_to_show(Session& session, ObjectId id) {
   const State newest = session.input().last_state();
   const LivePath path = path_to(*session.input().load(newest, Identity::needed), id);

@@ -36,7 +36,7 @@ std::uint64_t first_collections(LiveJvm& jvm, Console& console) {
   } catch (const InputError&) {
   } catch (const std::system_error&) {
   }
-  // A short program is on its way out already, and leaves its last collection.
+  // The program is exiting already. The agent records one last collection as it does.
   return 1;
 }
 

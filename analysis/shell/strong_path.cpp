@@ -19,7 +19,7 @@ LivePath::Step step_along(const Snapshot& heap, ObjectIndex source, std::uint32_
           heap.catalog()[field->declared_by].name, field->name};
 }
 
-/// A breadth-first search that can be given more starts once it has run dry.
+/// A breadth-first search that can be given more starts once its queue is empty.
 class Search {
  public:
   explicit Search(const HeapGraph& graph) : graph_(graph), links_(graph.size()) {}
@@ -75,7 +75,7 @@ std::optional<LivePath> strong_path(const HeapGraph& graph, const std::vector<Re
     if (type != no_object && is_strong(reach[type])) search.start_at(type);
   }
   if (search.reaches(target)) return search.path_to(target);
-  // In the order in which JVMTI can be counted on to hand them out.
+  // The kinds of root that JVMTI finds most reliably come first.
   for (const RootKind kind : {RootKind::thread, RootKind::jni_global, RootKind::stack, RootKind::jni_local}) {
     for (const Root& root : graph.roots()) {
       if (root.kind == kind) search.start_at(root.object);

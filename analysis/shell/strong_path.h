@@ -1,4 +1,4 @@
-// Finds a way to an object that JNI can go: through fields and elements that hold strongly.
+// Finds a path to an object that JNI can follow: through fields and elements that hold strongly.
 #pragma once
 
 #include <optional>

@@ -8,8 +8,8 @@
 
 using namespace heapreel;
 
-Classifier by_fill(const Scene& scene) {
-  return {[heap = scene.snapshot](const Subject& object) {
+Classifier by_fill(const ClassifierContext& context) {
+  return {[heap = context.snapshot](const Subject& object) {
             const std::span<const ObjectIndex> slots = heap->slots(object.index);
             return 2 * std::ranges::count(slots, no_object) >= std::ssize(slots) ? 0U : 1U;
           },

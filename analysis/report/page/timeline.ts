@@ -12,7 +12,7 @@ const oldestFirst = ["archive", "old", "humongous", "unknown", "survivor", "eden
 const spaces = oldestFirst.filter((space) => collections.some((each) => each.spaces.some((side) => side[space] > 0)));
 const pauseColours: Record<string, string> = { young: "var(--series-2)", mixed: "var(--series-1)", full: "var(--leak)", other: "var(--muted)" };
 
-/** Two points for each collection, which makes the saw's teeth. */
+/** Two points for each collection: before it and after it. */
 function sawtooth(band: (collection: Collection, side: 0 | 1) => [high: number, low: number]): Point[] {
   return collections.flatMap((each): Point[] => [[each.start_ns, ...band(each, 0)], [endOf(each), ...band(each, 1)]]);
 }

@@ -90,14 +90,14 @@ TEST(Census, SharesAClassOutAmongItsSamplesAndNoFurther) {
 TEST(Estimate, AlwaysAddsUpToTheExactAmount) {
   std::mt19937 random(7);
   for (int round = 0; round < 500; ++round) {
-    std::vector<Evidence> evidence(random() % 5);
+    std::vector<SampleTotals> sources(random() % 5);
     const std::uint64_t others = random() % 1000;
     Amount exact{others, others * (16 + random() % 48)};
-    for (Evidence& entry : evidence) {
+    for (SampleTotals& entry : sources) {
       entry.add(16 + random() % 48, 1 + static_cast<double>(random() % 300));
       exact += entry.sampled;
     }
-    const std::vector<Amount> shares = share_out(exact, evidence);
+    const std::vector<Amount> shares = split_by_samples(exact, sources);
     EXPECT_EQ(std::accumulate(shares.begin(), shares.end(), Amount{}), exact);
     for (const Amount& share : shares) EXPECT_LE(share.bytes, exact.bytes);
   }
