@@ -4,12 +4,11 @@ include(CMakePackageConfigHelpers)
 get_property(library_folders GLOBAL PROPERTY heapreel_library_folders)
 list(TRANSFORM library_folders REPLACE ".*/" "heapreel_" OUTPUT_VARIABLE library_targets)
 
-install(TARGETS ${library_targets} EXPORT heapreel
+install(TARGETS ${library_targets} heapreel_api EXPORT heapreel
         ARCHIVE DESTINATION lib/heapreel COMPONENT library INCLUDES DESTINATION include/heapreel)
-foreach(folder IN LISTS library_folders)
-  install(DIRECTORY ${folder}/ DESTINATION include/heapreel/${folder} COMPONENT library
-          FILES_MATCHING PATTERN *.h PATTERN flat_message.h EXCLUDE)
-endforeach()
+install(DIRECTORY analysis/api/heapreel DESTINATION include COMPONENT library)
+install(CODE "set(source_folder [[${PROJECT_SOURCE_DIR}]])" COMPONENT library)
+install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/install_headers.cmake COMPONENT library)
 install(FILES tracing/format/trace.capnp DESTINATION share/heapreel COMPONENT library)
 
 write_basic_package_version_file(heapreel-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -187,21 +187,24 @@ TEST_F(Install, TheTarballNeedsOnlyTheCAndCxxRuntimes) {
               HasSubstr(tree_ / "lib/heapreel/libcapnp"));
 }
 
-TEST_F(Install, AnotherProjectFindsThePackageAndEveryHeaderThatTheManualNames) {
+TEST_F(Install, AnotherProjectFindsThePackageAndCompilesAgainstEachPublicHeader) {
   install();
-  std::string source;
+  std::string headers;
   std::set<std::string> named_targets;
   for (const std::string& word : split(read_file(SOURCE_FOLDER "/docs/install.md"), '`')) {
     if (word.find_first_of(" \n") != std::string::npos) continue;
-    if (word.ends_with(".h") && word.find('/') != std::string::npos) source += "#include \"" + word + "\"\n";
+    if (word.ends_with(".h") && word.find('/') != std::string::npos) headers += word + ";";
     if (word.starts_with("heapreel::")) named_targets.insert(word);
   }
-  ASSERT_THAT(source, HasSubstr("rebuild/heap/snapshot.h"));
-  write_file(folder_ / "every_header.cpp", source + "int main() {}\n");
+  EXPECT_THAT(headers, HasSubstr("heapreel/query.h;"));
+  for (const std::string& released :
+       split(read_file(SOURCE_FOLDER "/analysis/api/released_headers.txt"), '\n'))
+    EXPECT_THAT(headers, HasSubstr(released + ";"));
   std::string targets;
-  for (const std::string& target : named_targets) targets += (targets.empty() ? "" : ";") + target;
-  expect_consumer_to_work({"-DCMAKE_PREFIX_PATH=" + tree_.string(), "-DEVERY_TARGET=" + targets,
-                           "-DEVERY_HEADER=" + (folder_ / "every_header.cpp").string()});
+  for (const std::string& target : named_targets) targets += target + ";";
+  expect_consumer_to_work(
+      {"-DCMAKE_PREFIX_PATH=" + tree_.string(), "-DEVERY_TARGET=" + targets, "-DEVERY_HEADER=" + headers});
+  EXPECT_FALSE(fs::exists(tree_ / "include/heapreel/rebuild/replay/matcher.h"));
   EXPECT_THAT(read_file(build_ / "build.ninja"), Not(HasSubstr(BUILD_FOLDER)));
 }
 

@@ -21,6 +21,8 @@ TEST(Examples, ReadTheTraceOfAnotherRuntime) {
   EXPECT_EQ(example("step_states", trace),
             "before:0 51 11\nafter:0 11 11\nbefore:1 61 21\nafter:1 21 21\nbefore:2 71 31\nafter:2 31 31\n");
   EXPECT_EQ(example("largest_cycle", trace), "31 objects\n");
+  EXPECT_THAT(example("ask_questions", trace),
+              testing::MatchesRegex("class,objects,bytes\nPair,31,[0-9]+\n31 objects are held strongly\n"));
   EXPECT_EQ(example("own_classifier", trace), "31 half empty Pair\n");
 }
 

@@ -13,7 +13,12 @@ endif()
 add_executable(count_class count_class.cpp)
 target_link_libraries(count_class PRIVATE heapreel::replay)
 
+# One source file for each header, which includes nothing else.
 if(EVERY_HEADER)
-  add_executable(every_header ${EVERY_HEADER})
+  add_library(every_header OBJECT)
   target_link_libraries(every_header PRIVATE ${EVERY_TARGET})
+  foreach(header ${EVERY_HEADER})
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp "#include <${header}>\n")
+    target_sources(every_header PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+  endforeach()
 endif()

@@ -52,6 +52,8 @@ bool is_allowed(const Include& include) {
   if (to == "runtime/hotspot") return from_layer == "runtime" && from != "runtime/capture";
   if (to_layer == "runtime" || to == "jvmti.h" || to == "jni.h") return from_layer == "runtime";
   if (to_layer == "rebuild") return from_layer == "rebuild" || from_layer == "analysis";
+  if (to == "analysis/query")
+    return is_face || from == to || from == "analysis/report" || from == "analysis/api/heapreel";
   if (to == "analysis/cli" || to == "analysis/shell") return is_face;
   if (to_layer == "analysis") return from_layer == "analysis";
   return true;
@@ -90,6 +92,8 @@ TEST(Includes, ThatRunTheWrongWayAreNoticed) {
                                                    {"rebuild/heap/a.h", "analysis/graph/b.h"},
                                                    {"analysis/diff/a.h", "runtime/launch/b.h"},
                                                    {"analysis/cli/a.h", "runtime/hotspot/b.h"},
+                                                   {"analysis/query/a.h", "analysis/cli/b.h"},
+                                                   {"analysis/audit/a.h", "analysis/query/b.h"},
                                                    {"rebuild/replay/a.h", "capnp/message.h"},
                                                    {"runtime/capture/a.h", "tbb/task_arena.h"},
                                                    {"tracing/read/a.h", "../../rebuild/heap/b.h"}}) {
