@@ -16,7 +16,7 @@ cd "$(dirname "$0")/../.."
     -x --_xformat='%a|%K|%s|%N|%t|%S' "$header" |
     awk -F'|' '
       { name = $3 "::" $4 }
-      $1 == "private" || $3 in hidden { hidden[name]; next }
+      $1 == "private" || $4 ~ /^__anon/ || $3 in hidden { hidden[name]; next }
       {
         sub(/^(-|heapreel)::/, "", name)
         sub(/^[a-z]+:/, "", $5)
