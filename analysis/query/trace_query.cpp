@@ -3,6 +3,8 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/classify/census.h"
 #include "analysis/diff/collections.h"
 #include "analysis/output/readable.h"
@@ -22,15 +24,29 @@ List gap_list(const Recording& recording) {
   return gaps;
 }
 
+List out_of_memory_list(const Recording& recording) {
+  List errors;
+  for (const OutOfMemory& error : recording.out_of_memory()) {
+    errors.emplace_back(Record{{"resource", std::string(name_of(error.resource))},
+                               {"at_ns", Nanoseconds{error.at_ns}},
+                               {"message", error.message},
+                               {"inferred", error.inferred}});
+  }
+  return errors;
+}
+
 Record recording_summary(const Recording& recording) {
   const RunInfo& run = recording.run();
   const RunCost& cost = recording.cost();
+  const auto observations = static_cast<std::uint64_t>(
+      std::ranges::count_if(recording.collections(), &CollectionInfo::is_observation));
   const auto started = static_cast<std::time_t>(run.start_unix_ns / 1'000'000'000);
   return {{"format_version", std::uint64_t{recording.format_version()}},
           {"jvm", run.runtime},
           {"jdk", std::uint64_t{run.runtime_major}},
           {"collector", run.collector},
           {"flags", list_of(run.flags)},
+          {"main_class", unless_empty(run.main_class)},
           {"pid", run.process_id},
           {"started", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(started))},
           {"attached", run.attached},
@@ -39,13 +55,15 @@ Record recording_summary(const Recording& recording) {
           {"sample_interval_bytes",
            run.sites == SiteMode::sampled ? Value(ByteCount{run.sample_interval_bytes}) : Value()},
           {"duration_ns", Nanoseconds{recording.duration_ns()}},
-          {"collections", Count{recording.collections().size()}},
+          {"collections", Count{recording.collections().size() - observations}},
+          {"observations", Count{observations}},
           {"dropped_collections", Count{recording.dropped_collections()}},
           {"classes", Count{recording.catalog()->classes.size()}},
           {"file_bytes", ByteCount{recording.file_bytes()}},
           {"complete", recording.complete()},
           {"stop_reason", unless_empty(recording.stop_reason())},
           {"gaps", gap_list(recording)},
+          {"out_of_memory", out_of_memory_list(recording)},
           {"collector_pauses_ns", Nanoseconds{cost.collector_ns}},
           {"added_by_recorder_ns", Nanoseconds{cost.recorder_ns}},
           {"most_added_to_a_pause_ns", Nanoseconds{cost.longest_recorder_ns}}};
@@ -88,7 +106,15 @@ Row collection_row(std::uint64_t number, const CollectionInfo& info, const Colle
 
 Answer ask(Input& input, const InfoQuery& /*query*/) {
   Record summary = input.is_dump() ? dump_summary(input.dump()) : recording_summary(input.recording());
-  return {{std::move(summary)}, input.caveats()};
+  Answer answer{{std::move(summary)}, input.caveats()};
+  if (!input.is_dump() && input.recording().dropped_collections() != 0) {
+    const std::uint64_t since = input.recording().cost_since_ns();
+    answer.table.notes.push_back(
+        since == 0 ? "The pauses are those of the whole run, the dropped collections included."
+                   : fmt::format("The pauses are those from {} on: the earlier ones were dropped.",
+                                 readable(Nanoseconds{since})));
+  }
+  return answer;
 }
 
 Answer ask(Input& input, const CollectionsQuery& /*query*/) {

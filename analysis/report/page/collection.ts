@@ -1,6 +1,6 @@
 // One collection: maps of the heap before and after it, and what retains what.
 import { Choice, collectionMenu, follow, picked, stepPicked, tabs } from "./controls";
-import { causeOf, collectionOf, data, HeapState, sum, Unheld } from "./data";
+import { causeOf, collectionOf, data, HeapState, pauseCount, sum, Unheld } from "./data";
 import { card, code, figures, fill, h, note, section, toolbar } from "./dom";
 import { count, size, time, withoutPackage } from "./format";
 import { heapMaps } from "./heap_map";
@@ -39,8 +39,8 @@ function heapBox(state: HeapState): Box {
 }
 
 function selectionNote() {
-  const { examined, info } = data;
-  return examined.length < info.collections && note(`This report holds ${examined.length} of the ${count(info.collections)} collections: `,
+  const { examined } = data;
+  return examined.length < pauseCount && note(`This report holds ${examined.length} of the ${count(pauseCount)} collections: `,
     "the last, and as far as the heap's size allows the first, the longest pause, the one that left the most, and others spread between them. ",
     code("--gc N"), " adds any other.");
 }

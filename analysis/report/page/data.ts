@@ -11,7 +11,7 @@ export interface Caveat { kind: string; text: string }
 export interface Info {
   jvm: string; jdk: number; collector: string; flags: string[]; started: string; attached: boolean;
   pointers: string; sites: "off" | "sampled" | "all"; sample_interval_bytes: number | null;
-  duration_ns: number; collections: number; file_bytes: number; gaps: { collection: number; reason: string }[];
+  duration_ns: number; collections: number; observations: number; file_bytes: number; gaps: { collection: number; reason: string }[];
   collector_pauses_ns: number; added_by_recorder_ns: number;
 }
 
@@ -89,6 +89,9 @@ export interface Data {
 }
 
 export const data: Data = JSON.parse(document.getElementById("data")!.textContent!);
+
+/** The collections and the observations. */
+export const pauseCount = data.info.collections + data.info.observations;
 
 const byIndex = new Map(data.collections.map((each) => [each.index, each]));
 /** Every examined collection is listed. */

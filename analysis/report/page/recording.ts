@@ -1,6 +1,6 @@
 // Every listed collection, and how the trace was made.
 import { picked } from "./controls";
-import { causeOf, Collection, data } from "./data";
+import { causeOf, Collection, data, pauseCount } from "./data";
 import { card, Child, h, note, section } from "./dom";
 import { count, percent, size, time } from "./format";
 import { numberColumn, Table, textColumn } from "./table";
@@ -30,7 +30,7 @@ export function recording() {
     ["Recorded", `pointers: ${info.pointers}; sites: ${info.sites}`],
     ["Added to pauses", `${time(info.added_by_recorder_ns)}, ${percent(info.added_by_recorder_ns / info.duration_ns)} of the run`]];
   return section("recording", "Recording",
-    card(table.element, data.collections.length < info.collections &&
-      note(`${count(data.collections.length)} of ${count(info.collections)} collections are listed: the longest pause of each stretch.`)),
+    card(table.element, data.collections.length < pauseCount &&
+      note(`${count(data.collections.length)} of ${count(pauseCount)} collections are listed: the longest pause of each stretch.`)),
     card(h("dl", { class: "facts" }, facts.map(([label, value]) => [h("dt", {}, label), h("dd", {}, value)]))));
 }

@@ -2,7 +2,7 @@
 import { sizeAxis, Span, timeAxis } from "./axes";
 import { Chart, Plot, Point, Series, Stop } from "./chart";
 import { Choice, follow, picked, tabs } from "./controls";
-import { causeOf, Collection, collectionOf, data, endOf, spaceNames, sum } from "./data";
+import { causeOf, Collection, collectionOf, data, endOf, pauseCount, spaceNames, sum } from "./data";
 import { card, fill, h, legend, note, section, toolbar } from "./dom";
 import { count, size, spaceColour, time } from "./format";
 import { TipRow } from "./tooltip";
@@ -81,6 +81,6 @@ export function timeline() {
     toolbar(h("h4", {}, "Pauses"), legend(bars)), pauses.element,
     note("The heap is known at each collection, and drawn straight in between. Drag to zoom, and click a collection to open it; ",
       "the marks along the top are those that this report holds. ", info.gaps.length > 0 && "A dashed line is a gap in the trace. ",
-      collections.length < info.collections &&
-      `${count(collections.length)} of the ${count(info.collections)} collections are drawn: the longest pause of each stretch.`)));
+      collections.length < pauseCount &&
+      `${count(collections.length)} of the ${count(pauseCount)} collections are drawn: the longest pause of each stretch.`)));
 }
