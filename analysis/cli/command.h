@@ -4,8 +4,7 @@
 //   Command count_command() {
 //     return {.name = "count", .summary = "How many objects there are", .reads = Reads::trace_or_dump,
 //             .parameters = {at_parameter()}, .run = [](Context& context) {
-//               context.print({.summary = {{"objects", Count{context.snapshot(Identity::unused)->size()}}}});
-//               return exit_done;
+//               return context.answer(CountQuery{context.state()});
 //             }};
 //   }
 #pragma once
