@@ -158,7 +158,10 @@ class AuditAnswer {
       lines.push_back(fmt::format("            {} of unidentified objects could not be checked",
                                   counted(safety.unproven, "reference")));
     }
-    for (const Violation& violation : violations_) lines.push_back("            " + describe(violation));
+    for (Violation violation : violations_) {
+      violation.collection = static_cast<GcIndex>(recording_.number_of(violation.collection));
+      lines.push_back("            " + describe(violation));
+    }
     return lines;
   }
 
