@@ -83,6 +83,20 @@ TEST(Audit, EqualsThePlainOneOnTheFakeHeap) {
   for (const Amount& amount : kept) EXPECT_GT(amount.objects, 0U);
 }
 
+TEST(Ages, LeaveObservationsOut) {
+  const std::vector<CollectionInfo> pauses{{.kind = GcKind::young},
+                                           {.kind = GcKind::observed},
+                                           {.kind = GcKind::observed},
+                                           {.kind = GcKind::other},
+                                           {.kind = GcKind::observed}};
+  const Ages ages(pauses);
+  EXPECT_EQ(ages.between(GcIndex{1}, GcIndex{3}), 0U);
+  EXPECT_EQ(ages.between(GcIndex{0}, GcIndex{5}), 2U);
+  EXPECT_EQ(ages.collection_from(GcIndex{0}), GcIndex{0});
+  EXPECT_EQ(ages.collection_from(GcIndex{1}), GcIndex{3});
+  EXPECT_EQ(ages.collection_from(GcIndex{4}), GcIndex{5});
+}
+
 TEST(Audit, EqualsThePlainOneOnStoredTraces) { for_stored_traces(expect_plain_figures); }
 TEST(Audit, EqualsThePlainOneOnServerTraces) { for_server_traces(expect_plain_figures); }
 

@@ -69,10 +69,13 @@ TEST(ReachTracker, EqualsAPlainSearchOnStoredTraces) {
 }
 
 TEST(ReachTracker, EqualsAPlainSearchOnServerTraces) {
-  for_server_traces([](const Recording& recording) {
+  std::size_t collections = 0, followed = 0;
+  for_server_traces([&](const Recording& recording) {
     const HoldCheck check = check_holds(recording);
-    EXPECT_GT(std::ranges::count(check.followed, true), 0);
+    collections += check.followed.size();
+    followed += std::ranges::count(check.followed, true);
   });
+  EXPECT_GE(followed, collections / 2);
 }
 
 /// A long doubly linked list hangs on `holder`, and each round changes a few of its nodes.
