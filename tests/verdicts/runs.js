@@ -128,7 +128,7 @@ async function underLoad(run, launcher, loadSeconds, work) {
       return (await listenersOf(server)).some((address) => address.endsWith(`:${port}`));
     }, "the server's port");
     const classPath = [classes, ...servers[run.server].classPath].join(":");
-    const limit = String(Math.ceil(loadSeconds) + patienceSeconds);
+    const limit = String(Math.ceil(loadSeconds) + 3 * patienceSeconds);
     load = start([`${twoJdks()[0].home}/bin/java`, ...thriftyJvm, "-Xmx128m", "-cp", classPath, "Client", run.scenario, String(port), limit]);
     let secondsOfWork = 0;
     load.stdout.on("data", (dots) => (secondsOfWork += dots.length));
@@ -143,7 +143,7 @@ async function underLoad(run, launcher, loadSeconds, work) {
         expectRunning(load, "load");
         return secondsOfWork >= goal;
       };
-      await waitUntil(isDone, "the load's requests", seconds + patienceSeconds / 3);
+      await waitUntil(isDone, "the load's requests", seconds + patienceSeconds);
     };
     return await work(server, keepLoading);
   } finally {

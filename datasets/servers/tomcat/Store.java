@@ -6,7 +6,7 @@ import java.util.*;
 /** A web shop. The paths that a load asks for decide whether it leaks. */
 @WebServlet(urlPatterns = "/store/*", loadOnStartup = 1)
 public class Store extends HttpServlet {
-    record Span(String uri, String agent, long start) {}
+    record Span(String uri, String agent, byte[] log) {}
 
     static final class Cart {
         final List<String> lines = new ArrayList<>();
@@ -23,7 +23,7 @@ public class Store extends HttpServlet {
     }
 
     @Override protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        SPANS.get().add(new Span(request.getRequestURL().toString(), request.getHeader("User-Agent"), System.nanoTime()));
+        SPANS.get().add(new Span(request.getRequestURL().toString(), request.getHeader("User-Agent"), new byte[3000]));
         String item = request.getParameter("item");
         switch (request.getPathInfo()) {
             case "/view" -> response.getWriter().print(pages.computeIfAbsent(item, Store::render));
