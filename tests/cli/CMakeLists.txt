@@ -15,7 +15,7 @@ heapreel_tests(nlohmann_json::nlohmann_json heapreel_format)
 add_dependencies(cli_tests heapreel heapreel_agent heapreel_cases cli_test_programs)
 set_source_files_properties(cli_fixture.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_PROGRAM=\"$<TARGET_FILE:heapreel>\";HEAPREEL_CLASSES=\"${classes}\"")
-set_source_files_properties(leaks_test.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(leak_cases.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_CASES=\"${PROJECT_SOURCE_DIR}/datasets/cases\";HEAPREEL_BUILT_CASES=\"${PROJECT_BINARY_DIR}/datasets/cases\"")
 set_source_files_properties(dumps_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_OPEN_DUMP=\"${CMAKE_CURRENT_SOURCE_DIR}/OpenDump.java\"")

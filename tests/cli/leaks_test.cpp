@@ -1,80 +1,76 @@
-// Records the programs of datasets/cases, and checks the verdict against each one's known answer.
-#include <algorithm>
-#include <filesystem>
+// Runs the programs of datasets/cases, and checks the verdict against each one's known answer.
+#include <fnmatch.h>
+#include <gmock/gmock.h>
 
-#include "tests/cli/cli_fixture.h"
-#include "tests/support/jvms.h"
+#include <algorithm>
+
+#include "tests/cli/leak_cases.h"
 #include "tracing/format/jvm_names.h"
 
 namespace heapreel::test {
 namespace {
 
-namespace fs = std::filesystem;
-
-struct CaseRun {
-  std::string name;
-  Jvm jvm;
-  bool repaired = false;
-  bool final_gc = true;
-};
-
-Json answer_to(const std::string& name) {
-  return Json::parse(read_file(fs::path(HEAPREEL_CASES) / name / "expected.json"));
-}
-
-std::string arguments_of(const std::string& name) { return HEAPREEL_BUILT_CASES "/" + name + ".args"; }
-
-/// Each case once and a few repaired, by turns on each collector and JDK. To test everything: each case and
-/// its repair on each collector that it allows, with and without the last collection.
-std::vector<CaseRun> case_runs() {
-  Words names;
-  for (const fs::path& folder : fs::directory_iterator(HEAPREEL_CASES)) {
-    if (fs::is_directory(folder)) names.push_back(folder.filename());
-  }
-  std::ranges::sort(names);
-  std::vector<CaseRun> runs;
-  for (std::size_t turn = 0; turn < names.size(); ++turn) {
-    const Json answer = answer_to(names[turn]);
-    Words collectors{"Serial", "Parallel", "G1"};
-    const auto is_named = [&](const std::string& each) {
-      return answer["jvm_options"].dump().find("Use" + each) != std::string::npos;
-    };
-    if (std::ranges::any_of(collectors, is_named)) std::erase_if(collectors, std::not_fn(is_named));
-    for (std::size_t choice = 0; choice < 4 * collectors.size(); ++choice) {
-      const std::size_t collector = choice / 4;
-      const bool repaired = choice % 2 == 1;
-      const bool final_gc = choice % 4 < 2;
-      const bool has_turn = collector == turn % collectors.size() && final_gc == (turn % 2 == 0) &&
-                            (!repaired || turn % 5 == 1);
-      if ((repaired && answer["leak"] == false) || !(has_turn || tests_everything())) continue;
-      const std::vector<Jvm> jvms = jvms_with(collectors[collector]);
-      runs.push_back({names[turn], jvms[(turn / 3 + choice) % jvms.size()], repaired, final_gc});
-    }
-  }
-  return runs;
-}
-
 class LeakTest : public CliTest {
  protected:
-  void record(const CaseRun& setup, const Words& flags = {}) {
-    const std::string variant =
-        setup.repaired ? answer_to(setup.name).value("fixed_variant", Json(1)).dump() : "0";
-    const RunResult result = heapreel(
-        Words{"record", "-o", "run.reel"} + (setup.final_gc ? Words{"--"} : Words{"--no-final-gc", "--"}) +
-        setup.jvm.command(flags + Words{"-XX:TieredStopAtLevel=1", "-Dvariant=" + variant,
-                                        "@" + arguments_of(setup.name)}));
-    ASSERT_EQ(result.status, 0) << result.err;
+  void record(const CaseRun& setup) {
+    const RunResult result =
+        heapreel(Words{"record", "-o", "run.reel"} +
+                 (setup.way == Way::recorded ? Words{"--"} : Words{"--no-final-gc", "--"}) +
+                 setup.jvm.command(Words{"-XX:TieredStopAtLevel=1"} + setup.leak_case.arguments(true)));
+    ASSERT_EQ(result.status, setup.leak_case.answer.value("out_of_memory", false) ? 1 : 0) << result.err;
+  }
+
+  Json judge_with_default_flags(const CaseRun& setup) {
+    const RunResult result = heapreel(Words{"leaks", "--format", "json", "-o", "answer.json", "--"} +
+                                      setup.jvm.command(setup.leak_case.arguments(false)));
+    if (!setup.leak_case.answer.value("out_of_memory", false)) {
+      EXPECT_EQ(result.status, 0) << result.err;
+      EXPECT_TRUE(has(result.out, "done "));
+    }
+    return Json::parse(read_file(folder_ / "answer.json"));
+  }
+
+  /// What only the trace, or the answer as text, can show.
+  void expect_of_trace(const Json& answer) {
+    // A misspelt name would never be blamed. `whatif` refuses a field that does not exist.
+    for (const std::string& innocent : answer.value("must_not_blame", Words{})) {
+      EXPECT_EQ(heapreel({"whatif", "run.reel", "--cut", innocent}).status, 0) << innocent;
+    }
+    if (answer.value("out_of_memory", false)) {
+      EXPECT_TRUE(has(heapreel({"leaks", "run.reel"}).out, "OutOfMemoryError"));
+    }
+    if (answer.value("rises", false)) {
+      EXPECT_THAT(heapreel({"leaks", "run.reel"}).out,
+                  testing::Not(testing::HasSubstr("othing keeps growing")));
+    }
   }
 };
 
 class Cases : public LeakTest, public testing::WithParamInterface<CaseRun> {};
 
-void expect_finding(const Json& found, const Json& answer) {
-  const auto named = found["holders"].get<Words>();
-  EXPECT_EQ(named.at(0), answer["holder"][0]);
-  if (answer.value("all_holders_required", false)) {
-    EXPECT_EQ(named, answer["holder"].get<Words>());
+/// Whether `found` is the answer's holder `wanted`, or the name that the answer counts as just as good.
+bool is_holder(const std::string& found, const std::string& wanted, const Json& answer) {
+  return fnmatch(wanted.c_str(), found.c_str(), 0) == 0 ||
+         found == answer.value("as_good", Json::object()).value(wanted, "");
+}
+
+void expect_no_innocent_blamed(const Json& report, const Json& answer) {
+  for (const std::string& innocent : answer.value("must_not_blame", Words{})) {
+    for (const Json& finding : report["findings"]) {
+      EXPECT_THAT(finding["holders"].get<Words>(), testing::Not(testing::Contains(innocent)));
+    }
   }
+}
+
+/// Growth that is no leak is still shown: it is watched, or ruled out for a reason that admits it.
+void expect_rise_admitted(const Json& report) {
+  const auto admits_growth = [](const Json& each) {
+    return each["reason"] == "bounded" || each["reason"] == "slowing";
+  };
+  EXPECT_TRUE(!report["watch"].empty() || std::ranges::any_of(report["ruled_out"], admits_growth));
+}
+
+void expect_pile(const Json& found, const Json& answer) {
   if (!answer["leaked_class"].is_null()) {
     EXPECT_EQ(found["class"], source_name(answer["leaked_class"].get<std::string>()));
   }
@@ -85,33 +81,55 @@ void expect_finding(const Json& found, const Json& answer) {
   if (answer.value("outside_heap", false)) {
     EXPECT_FALSE(found["outside_heap"].is_null());
   }
+  if (answer.contains("inserted_at")) {
+    EXPECT_TRUE(has(found["inserted_at"].dump(), answer["inserted_at"]));
+  }
   EXPECT_GT(found["bytes"], 16 * found["objects"].get<int>());
+}
+
+/// One cause is one finding, led by the answer's first holder. Unrelated holders each lead one of their own.
+void expect_findings(const Json& findings, const Json& answer) {
+  const auto wanted = answer["holder"].get<Words>();
+  const bool unrelated = answer.value("unrelated", false);
+  ASSERT_EQ(findings.size(), unrelated ? wanted.size() : 1);
+  for (std::size_t cause = 0; cause < findings.size(); ++cause) {
+    const auto found = std::ranges::find_if(
+        findings, [&](const Json& each) { return is_holder(each["holders"][0], wanted[cause], answer); });
+    ASSERT_TRUE(found != findings.end()) << "no finding is led by " << wanted[cause];
+    if (cause == 0) expect_pile(*found, answer);
+  }
+  if (answer.value("all_holders_required", false) && !unrelated) {
+    EXPECT_EQ(findings[0]["holders"].get<Words>(), wanted);
+  }
 }
 
 TEST_P(Cases, GetTheKnownAnswer) {
   const CaseRun& setup = GetParam();
-  if (!fs::exists(arguments_of(setup.name))) GTEST_SKIP() << "the case's jars are not installed";
-  ASSERT_NO_FATAL_FAILURE(record(setup));
-  const Json answer = answer_to(setup.name);
-  const Json report = ask({"leaks", "run.reel"});
-  SCOPED_TRACE(testing::Message() << setup.jvm << ": " << report.dump().substr(0, 1500));
-  if (setup.repaired || answer["leak"] == false) {
-    EXPECT_EQ(report["verdict"], "clean");
-    return;
+  const Json& answer = setup.leak_case.answer;
+  if (!setup.leak_case.is_built()) GTEST_SKIP() << "the case's jars are not installed";
+  Json report;
+  if (setup.way == Way::default_flags) {
+    report = judge_with_default_flags(setup);
+  } else {
+    ASSERT_NO_FATAL_FAILURE(record(setup));
+    report = ask({"leaks", "run.reel"});
+    expect_of_trace(answer);
   }
-  EXPECT_EQ(report["verdict"], "leak");
-  ASSERT_EQ(report["findings"].size(), 1);
-  expect_finding(report["findings"][0], answer);
+  for (const char* list : {"findings", "watch", "ruled_out"}) {
+    for (Json& each : report[list]) each.erase("series");
+  }
+  SCOPED_TRACE(testing::Message() << setup.jvm << ": " << report.dump().substr(0, 2500));
+  EXPECT_EQ(report["verdict"], answer["leak"] == true ? "leak" : "clean");
+  expect_no_innocent_blamed(report, answer);
+  if (answer.value("rises", false)) expect_rise_admitted(report);
+  if (answer["leak"] == true) expect_findings(report["findings"], answer);
 }
 
-INSTANTIATE_TEST_SUITE_P(Leaks, Cases, testing::ValuesIn(case_runs()), [](const auto& each) {
-  const CaseRun& setup = each.param;
-  return setup.name + (setup.repaired ? "_repaired_" : "_") + setup.jvm.collector +
-         (setup.final_gc ? "" : "_no_final_gc");
-});
+INSTANTIATE_TEST_SUITE_P(Leaks, Cases, testing::ValuesIn(case_runs()),
+                         [](const auto& each) { return each.param.name(); });
 
 TEST_F(LeakTest, TheGraphCommandsAgreeWithTheVerdict) {
-  ASSERT_NO_FATAL_FAILURE(record({"two_owners", jvms_with("G1").front()}));
+  ASSERT_NO_FATAL_FAILURE(record({leak_case("two_owners"), jvms_with("G1").front()}));
   const RunResult check = heapreel({"leaks", "run.reel", "--check"});
   EXPECT_EQ(check.status, 1);
   EXPECT_TRUE(check.out.starts_with("LEAK: 1 finding."));
