@@ -96,6 +96,7 @@ class Walker {
   void walk_plain(const Address end) {
     const StrideTable::Lookup strides = worker_.strides.lookup();
     const std::uint64_t size_mask = ~std::uint64_t{encoding_.alignment - 1};
+    const std::uint64_t tag_mask = Header::tag_mask != 0 ? Header::tag_mask : strides.tag_mask;
     const std::uint64_t forwarding_bits = encoding_.forwarding_bits;
     const Address window = window_;
     Reference* const references = this->references();
@@ -108,9 +109,9 @@ class Walker {
       __builtin_prefetch(pointer_to(at + prefetch_bytes + 64));
       const auto class_word = load<std::uint64_t>(at + Header::class_offset);
       const Stride* stride = &strides.at(class_word);
-      if (stride->tag != (class_word & strides.tag_mask)) [[unlikely]] {
+      if (stride->tag != (class_word & tag_mask)) [[unlikely]] {
         stride = &strides.second(*stride);
-        if (stride->tag != (class_word & strides.tag_mask)) break;
+        if (stride->tag != (class_word & tag_mask)) break;
       }
       if ((~load<std::uint64_t>(at) & forwarding_bits) == 0) [[unlikely]]
         break;
@@ -259,9 +260,14 @@ template <std::uint32_t ClassOffset, std::uint32_t LengthOffset>
 struct HeaderOffsets {
   static constexpr std::uint32_t class_offset = ClassOffset;
   static constexpr std::uint32_t length_offset = LengthOffset;
+  /// The class fills the bytes between the two offsets. 0 where it shares the first word with other bits.
+  static constexpr std::uint64_t tag_mask = ClassOffset == 0 ? 0
+                                                             : ~std::uint64_t{0} >>
+                                                                   (64 - 8 * (LengthOffset - ClassOffset));
 
   static bool fits(const Encoding& encoding) {
-    return encoding.class_offset == class_offset && encoding.length_offset == length_offset;
+    return encoding.class_offset == class_offset && encoding.length_offset == length_offset &&
+           (tag_mask == 0 || encoding.class_mask << encoding.class_shift == tag_mask);
   }
 };
 
