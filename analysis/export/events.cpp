@@ -72,7 +72,7 @@ class EventWriter {
   }
 
   void step(GcIndex collection) {
-    gc_ = raw(collection);
+    gc_ = replay_.recording().number_of(collection);
     replay_.seek(before(collection));
     const View opening(replay_.snapshot());
     const Column<ObjectIndex> known = closing_ ? predecessors(closing_->heap, opening.heap)
@@ -81,7 +81,7 @@ class EventWriter {
     write_details(opening);
     write_pointers(closing_ ? *closing_ : opening, opening, known);
     write_roots(opening);
-    write_collection();
+    write_collection(collection);
 
     closing_.reset();
     replay_.seek(after(collection));
@@ -199,8 +199,8 @@ class EventWriter {
     }
   }
 
-  void write_collection() {
-    const CollectionInfo& info = replay_.recording().collections()[gc_];
+  void write_collection(GcIndex collection) {
+    const CollectionInfo& info = replay_.recording().collections()[raw(collection)];
     if (wants("gc")) {
       write(
           "gc", name_of(info.kind),
@@ -238,7 +238,7 @@ class EventWriter {
   std::vector<std::string> sites_;
   std::unordered_map<const FieldInfo*, std::string> fields_;
   fmt::memory_buffer buffer_;
-  std::uint32_t gc_ = 0;
+  std::uint64_t gc_ = 0;         ///< The number that users see.
   std::optional<View> closing_;  ///< The heap after the last collection.
 };
 

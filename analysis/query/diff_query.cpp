@@ -1,4 +1,5 @@
 #include "analysis/query/diff_query.h"
+#include "analysis/classify/by_age.h"
 
 #include <fmt/core.h>
 
@@ -93,8 +94,9 @@ Answer ask(Input& input, const DiffQuery& query) {
   const std::string to = state_name(recording, query.to);
   if (query.to < query.from)
     throw UsageError(fmt::format("{} comes after {}: give the earlier state first", from, to));
-  const Diff diff =
-      diff_states(input.replay(), query.from, query.to, query.by, query.scope, input.progress("replaying"));
+  const Diff diff = diff_states(input.replay(), query.from, query.to,
+                                ignoring_observations(query.by, recording.collections()), query.scope,
+                                input.progress("replaying"));
 
   Answer answer{diff_table(diff, query.by, from, to), input.caveats()};
   note_estimates(input, query.by, answer);

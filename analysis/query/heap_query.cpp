@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/classify/by_age.h"
 #include "analysis/classify/by_owner.h"
 #include "analysis/classify/class_pattern.h"
 #include "analysis/output/readable.h"
@@ -114,7 +115,9 @@ void note_estimates(const Input& input, const Chain& chain, Answer& answer) {
 Answer ask(Input& input, const HeapQuery& query) {
   const auto state = input.load(query.at, needs_identity(query.by) ? Identity::needed : Identity::unused);
   const Snapshot& heap = state->snapshot();
-  const Census census = take_census(heap, state->reach(), query.by, query.scope);
+  const Chain by =
+      input.is_dump() ? query.by : ignoring_observations(query.by, input.recording().collections());
+  const Census census = take_census(heap, state->reach(), by, query.scope);
   Table table{.summary = {{"state", state_value(input, heap)},
                           {"total", census.total},
                           {"reachable", census.reachable},
@@ -127,8 +130,7 @@ Answer ask(Input& input, const HeapQuery& query) {
               .lead = census_lines(state_name(input, heap), census, query.scope)};
   if (query.retained)
     table.columns.insert(table.columns.end(), {{"retained_bytes"}, hidden_column("retained_objects")});
-  table.set_rows(
-      group_rows(census, query.retained ? retained_by(heap, query.by, census) : std::vector<Amount>()));
+  table.set_rows(group_rows(census, query.retained ? retained_by(heap, by, census) : std::vector<Amount>()));
 
   Answer answer{std::move(table), input.caveats()};
   note_estimates(input, query.by, answer);

@@ -37,8 +37,9 @@ class Verifier {
 
  private:
   void report(const std::string& problem) {
+    const State numbered{static_cast<GcIndex>(source_.recording().number_of(state_.collection)), state_.side};
     if (result_.problems.size() < max_problems)
-      result_.problems.push_back(to_string(state_) + ": " + problem);
+      result_.problems.push_back(to_string(numbered) + ": " + problem);
   }
 
   // Decoding has checked that each run's entries fill it.
