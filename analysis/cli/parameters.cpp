@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/cache/disk_cache.h"
 #include "analysis/classify/by_owner.h"
 #include "analysis/output/readable.h"
 #include "tracing/format/errors.h"
@@ -18,10 +19,18 @@ std::vector<Parameter> dump_parameters() {
           {"--dump", "N", "Which of a file's heap dumps, from 0"}};
 }
 
+Parameter no_cache_parameter() {
+  return flag("--no-cache", "Neither read nor write the cache of large heaps");
+}
+
 InputOptions input_options_from(const Arguments& arguments, Console& console) {
   InputOptions options{.progress = [&console](const std::string& work) { return console.progress(work); }};
   options.dump.dump =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(arguments.number("--dump").value_or(0), no_object));
+  if (!arguments.has("--no-cache")) {
+    if (const auto cache = cache_options_from_environment())
+      options.cache = std::make_shared<DiskCache>(*cache);
+  }
   if (arguments.has("--layout"))
     options.dump.layout = hprof::layout_named(trimmed(arguments.text("--layout")));
   return options;

@@ -16,6 +16,7 @@ namespace heapreel {
 
 /// `--layout` and `--dump`, which every command has that reads dumps.
 std::vector<Parameter> dump_parameters();
+Parameter no_cache_parameter();
 /// Follows those, and shows progress on the console.
 InputOptions input_options_from(const Arguments& arguments, Console& console);
 

@@ -142,6 +142,7 @@ std::vector<Parameter> all_parameters(const Command& command, Face face) {
     all.push_back(flag("--force", "Replace the file if it exists"));
   }
   if (command.reads != Reads::nothing) all.push_back(jobs_parameter());
+  if (command.reads != Reads::nothing && face == Face::command_line) all.push_back(no_cache_parameter());
   all.push_back(flag("-h,--help", "Show this help"));
   return all;
 }

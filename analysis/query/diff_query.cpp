@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "analysis/cache/content_keys.h"
+#include "analysis/cache/disk_cache.h"
+#include "analysis/cache/stored_types.h"
 #include "analysis/diff/diff.h"
 #include "analysis/diff/history.h"
 #include "analysis/output/readable.h"
@@ -46,6 +49,35 @@ Table diff_table(const Diff& diff, const Chain& chain, const std::string& from, 
                fates.survived,     fates.temporary};
   });
   return table;
+}
+
+/// True for a built-in classifier that takes no descriptions of data structures.
+bool follows_from_its_name(const ClassifierType& type) {
+  return type.needs != Needs::snapshot &&
+         std::ranges::any_of(built_in_classifiers(), [&](const ClassifierType& known) {
+           return known.name == type.name && known.description == type.description;
+         });
+}
+
+Diff cached_diff(Input& input, const DiffQuery& query) {
+  const Recording& recording = input.recording();
+  const auto compute = [&] {
+    return diff_states(input.replay(), query.from, query.to,
+                       ignoring_observations(query.by, recording.collections()), query.scope,
+                       input.progress("replaying"));
+  };
+  DiskCache* const cache = input.states().options().cache.get();
+  if (cache == nullptr || raw(query.to.collection) >= recording.collections().size() ||
+      !std::ranges::all_of(query.by, follows_from_its_name))
+    return compute();
+  // The labels name threads and sites, so the key covers the whole catalog.
+  const Digest key = digest_of(key_of_result(key_of_state(recording, query.to), "diff"), query.from.ordinal(),
+                               names_of(query.by), query.scope, *recording.catalog());
+  if (std::optional<Diff> kept = cache->load<Diff>(key)) return std::move(*kept);
+  Diff diff = compute();
+  const Amount seen = diff.total.born + diff.total.died + diff.total.survived;
+  if (cache->is_large(seen.objects, recording.file_bytes())) cache->store(key, diff);
+  return diff;
 }
 
 Census census_of(Input& dump, const DumpDiffQuery& query) {
@@ -94,9 +126,7 @@ Answer ask(Input& input, const DiffQuery& query) {
   const std::string to = state_name(recording, query.to);
   if (query.to < query.from)
     throw UsageError(fmt::format("{} comes after {}: give the earlier state first", from, to));
-  const Diff diff = diff_states(input.replay(), query.from, query.to,
-                                ignoring_observations(query.by, recording.collections()), query.scope,
-                                input.progress("replaying"));
+  const Diff diff = cached_diff(input, query);
 
   Answer answer{diff_table(diff, query.by, from, to), input.caveats()};
   note_estimates(input, query.by, answer);

@@ -160,7 +160,7 @@ Answer ask(Input& input, const WhyQuery& query) {
   const Snapshot& heap = state->snapshot();
   const std::vector<ObjectIndex> objects = objects_of(input, heap, query);
   const auto found = std::make_shared<const Ownership>(
-      owners_of(state->graph(), *input.structures(query.descriptions), objects));
+      owners_of(state->graph(), *input.structures(query.descriptions), objects, state->reach()));
   const std::string subject =
       objects.size() == 1 ? fmt::format("{} #{}", type_text(heap, objects[0]), raw(heap.id(objects[0])))
                           : std::get<std::string>(query.objects);
@@ -186,7 +186,8 @@ Answer ask(Input& input, const WhyQuery& query) {
 Answer ask(Input& input, const WhatIfQuery& query) {
   const auto state = input.load(query.at, Identity::unused);
   const std::string name = state_name(input, state->snapshot());
-  const WhatIf found = what_if(state->graph(), *input.structures(query.descriptions), query.fields);
+  const WhatIf found =
+      what_if(state->graph(), *input.structures(query.descriptions), query.fields, state->reach());
 
   Answer answer{{.rows_key = "classes",
                  .columns = {{"objects"}, {"bytes"}, {"class"}},

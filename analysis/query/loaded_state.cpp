@@ -1,5 +1,9 @@
 #include "analysis/query/loaded_state.h"
 
+#include "analysis/cache/content_keys.h"
+#include "analysis/cache/disk_cache.h"
+#include "analysis/cache/stored_types.h"
+
 namespace heapreel {
 
 const HeapGraph& LoadedState::graph() {
@@ -8,12 +12,21 @@ const HeapGraph& LoadedState::graph() {
 }
 
 const std::vector<Reach>& LoadedState::reach() {
-  if (!reach_) reach_ = reachability(graph());
+  if (!reach_ && key_) reach_ = cache_->load<std::vector<Reach>>(key_of_result(*key_, "reach"));
+  if (reach_) return *reach_;
+  reach_ = reachability(graph());
+  if (key_) cache_->store(key_of_result(*key_, "reach"), *reach_);
   return *reach_;
 }
 
 const Dominators& LoadedState::dominators() {
-  if (!dominators_) dominators_.emplace(graph());
+  if (!dominators_ && key_) {
+    if (auto columns = cache_->load<DominatorColumns>(key_of_result(*key_, "dominators")))
+      dominators_ = std::make_shared<const Dominators>(std::move(*columns));
+  }
+  if (dominators_) return *dominators_;
+  dominators_ = std::make_shared<const Dominators>(graph());
+  if (key_) cache_->store(key_of_result(*key_, "dominators"), dominators_->columns(), dominators_);
   return *dominators_;
 }
 

@@ -6,15 +6,21 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/cache/digest.h"
 #include "analysis/graph/dominators.h"
 #include "analysis/graph/holders.h"
 #include "analysis/graph/reachability.h"
 
 namespace heapreel {
 
+class DiskCache;
+
 class LoadedState {
  public:
-  explicit LoadedState(std::shared_ptr<const Snapshot> snapshot) : snapshot_(std::move(snapshot)) {}
+  /// With a `key`, the reachability and the dominators are also kept in `cache`.
+  explicit LoadedState(std::shared_ptr<const Snapshot> snapshot, std::shared_ptr<DiskCache> cache = {},
+                       std::optional<Digest> key = {})
+      : snapshot_(std::move(snapshot)), cache_(std::move(cache)), key_(key) {}
   LoadedState(const LoadedState&) = delete;
   LoadedState& operator=(const LoadedState&) = delete;
 
@@ -35,9 +41,11 @@ class LoadedState {
 
  private:
   std::shared_ptr<const Snapshot> snapshot_;
+  std::shared_ptr<DiskCache> cache_;
+  std::optional<Digest> key_;
   std::optional<HeapGraph> graph_;
   std::optional<std::vector<Reach>> reach_;
-  std::optional<Dominators> dominators_;
+  std::shared_ptr<const Dominators> dominators_;
   std::shared_ptr<const Structures> structures_;
   std::optional<OwnerTree> owner_tree_;
   std::optional<Holders> holders_;

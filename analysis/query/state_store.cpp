@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/cache/cached_states.h"
+
 namespace heapreel {
 namespace {
 
@@ -14,7 +16,8 @@ ReplayOptions StateStore::replay_options(Identity identity) const {
   return {identity == Identity::needed,
           [show = options_.progress("replaying")](std::size_t done, std::size_t total) {
             if (show && total > 2) show(done, total);
-          }};
+          },
+          options_.cache ? keyframes_in(options_.cache) : nullptr};
 }
 
 Replay& StateStore::replay(const Recording& recording) {
@@ -30,6 +33,15 @@ Snapshot StateStore::rebuild(const Recording& recording, State state, Identity i
   return options_.one_question ? source.take_snapshot() : source.snapshot();
 }
 
+std::shared_ptr<LoadedState> StateStore::fetch(const Recording& recording, State state, Identity identity) {
+  const auto rebuilt = [&] { return std::make_shared<const Snapshot>(rebuild(recording, state, identity)); };
+  if (!options_.cache) return std::make_shared<LoadedState>(rebuilt());
+  std::optional<CachedState> cached =
+      load_state(*options_.cache, recording, state, identity == Identity::needed);
+  if (!cached) cached = store_state(*options_.cache, recording, rebuilt());
+  return std::make_shared<LoadedState>(cached->snapshot, options_.cache, cached->key);
+}
+
 std::shared_ptr<LoadedState> StateStore::load(const Recording& recording, State state, Identity identity) {
   // For many questions, one replay that goes on is cheaper than a new one for each.
   if (!options_.one_question) identity = Identity::needed;
@@ -41,8 +53,7 @@ std::shared_ptr<LoadedState> StateStore::load(const Recording& recording, State 
     std::rotate(loaded_.begin(), found, found + 1);
   } else {
     if (loaded_.size() == most_loaded_states) loaded_.pop_back();
-    loaded_.push_front(
-        std::make_shared<LoadedState>(std::make_shared<const Snapshot>(rebuild(recording, state, identity))));
+    loaded_.push_front(fetch(recording, state, identity));
   }
   return loaded_.front();
 }
@@ -52,6 +63,11 @@ void StateStore::extend(const Recording& longer) {
 }
 
 const hprof::Dump& StateStore::dump(const std::filesystem::path& path) {
+  if (!dump_ && options_.cache) {
+    const CachedDump cached = read_dump_through(*options_.cache, path, options_.dump);
+    dump_ = cached.dump;
+    dump_key_ = cached.key;
+  }
   if (!dump_) dump_ = std::make_shared<const hprof::Dump>(hprof::read_dump(path, options_.dump));
   return *dump_;
 }
@@ -59,7 +75,8 @@ const hprof::Dump& StateStore::dump(const std::filesystem::path& path) {
 std::shared_ptr<LoadedState> StateStore::load_dump(const std::filesystem::path& path) {
   const Snapshot& heap = dump(path).snapshot;
   if (loaded_.empty())
-    loaded_.push_back(std::make_shared<LoadedState>(std::shared_ptr<const Snapshot>(dump_, &heap)));
+    loaded_.push_back(std::make_shared<LoadedState>(std::shared_ptr<const Snapshot>(dump_, &heap),
+                                                    options_.cache, dump_key_));
   return loaded_.front();
 }
 

@@ -1,4 +1,5 @@
-// Loads the states of one trace or heap dump, and keeps the last few with their results. One thread at a time
+// Loads the states of one trace or heap dump, and keeps the last few with their results. Large ones are also
+// kept in the disk cache, if there is one. One thread at a time
 // may use it.
 #pragma once
 
@@ -27,6 +28,8 @@ struct InputOptions {
   bool one_question = false;
   /// Gives each long piece of work its Progress, which may throw to cancel it. `work` is such as `replaying`.
   std::function<Progress(const std::string& work)> progress = [](const std::string&) { return Progress(); };
+  /// Null to do without. See analysis/cache/disk_cache.h.
+  std::shared_ptr<DiskCache> cache;
 };
 
 class StateStore {
@@ -51,11 +54,13 @@ class StateStore {
 
  private:
   ReplayOptions replay_options(Identity identity) const;
+  std::shared_ptr<LoadedState> fetch(const Recording& recording, State state, Identity identity);
   Snapshot rebuild(const Recording& recording, State state, Identity identity);
 
   InputOptions options_;
   std::optional<Replay> replay_;
   std::shared_ptr<const hprof::Dump> dump_;
+  std::optional<Digest> dump_key_;
   std::deque<std::shared_ptr<LoadedState>> loaded_;  ///< The most recently used first.
 };
 

@@ -19,7 +19,9 @@ std::unique_ptr<Input> open_when_begun(LiveJvm& jvm, Console& console) {
   for (;; pause()) {
     const bool is_growing = jvm.is_recording();
     try {
-      return std::make_unique<Input>(jvm.trace(), input_options_from({}, console));
+      InputOptions options = input_options_from({}, console);
+      options.cache = nullptr;  // A live JVM's states are soon out of date, and its trace is usually deleted.
+      return std::make_unique<Input>(jvm.trace(), options);
     } catch (const InputError&) {
       if (!is_growing) throw;
     }

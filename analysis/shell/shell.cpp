@@ -151,6 +151,7 @@ Command shell_command() {
   parameters.insert(parameters.begin(), {"TRACE", "", "A .reel file, a folder of segments or an HPROF dump"});
   std::ranges::copy(dump_parameters(), std::back_inserter(parameters));
   parameters.push_back(jobs_parameter());
+  parameters.push_back(no_cache_parameter());
   return {.name = "shell",
           .summary = "Inspect a trace, a dump or a running JVM, command by command",
           .reads = Reads::nothing,

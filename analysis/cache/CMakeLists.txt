@@ -1,0 +1,2 @@
+heapreel_folder(heapreel_diff heapreel_graph heapreel_hprof heapreel_replay)
+target_link_libraries(heapreel_cache PRIVATE PkgConfig::xxhash)

@@ -1,0 +1,1 @@
+heapreel_tests(heapreel_cache)
