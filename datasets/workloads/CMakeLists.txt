@@ -36,3 +36,4 @@ heapreel_workload(fop FopLoad fop xmlgraphics-commons commons-io commons-logging
 heapreel_workload(ecj EcjLoad eclipse-jdt-core)
 heapreel_workload(sunflow SunflowLoad sunflow janino)
 heapreel_workload(bigheap BigHeap)
+heapreel_workload(service Service)

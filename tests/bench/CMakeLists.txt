@@ -5,4 +5,6 @@ add_dependencies(heapreel_bench heapreel heapreel_agent heapreel_workloads)
 target_compile_definitions(heapreel_bench PRIVATE
   HEAPREEL_PROGRAM="$<TARGET_FILE:heapreel>"
   HEAPREEL_WORKLOADS="${PROJECT_BINARY_DIR}/datasets/workloads"
+  HEAPREEL_BENCH_FOLDER="${PROJECT_BINARY_DIR}/bench"
+  HEAPREEL_IDLE_OBJECTS="${CMAKE_CURRENT_SOURCE_DIR}/IdleObjects.java"
   HEAPREEL_IDLE_HEAP="${CMAKE_CURRENT_SOURCE_DIR}/IdleHeap.java")

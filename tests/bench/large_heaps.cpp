@@ -34,7 +34,7 @@ void add_scale_row(Table& table, const std::string& name, const Words& program) 
   const std::string trace = folder / "run.reel";
   timed(parallel().command(Words{agent_flag("output=" + trace)} + program));
   const Timed counted = heapreel({"heap", trace, "--format", "json"});
-  const double objects = std::stod(counted.out.substr(counted.out.find("\"objects\":") + 10));
+  const double objects = objects_at_end(trace);
   const auto cell = [&](const Timed& result) {
     const auto peak = static_cast<double>(result.peak_bytes);
     return fmt::format("{:.2f} s, {:.0f} MiB", result.seconds, peak / mebibyte) +

@@ -2,20 +2,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "tests/bench/measure.h"
 
 int main(int count, char** arguments) try {
   using namespace heapreel::test;
-  const std::array<std::pair<std::string, void (*)()>, 4> parts = {{{"workloads", measure_workloads},
-                                                                    {"pauses", measure_pauses},
-                                                                    {"scale", measure_scale},
-                                                                    {"dump", measure_dump}}};
+  const std::vector<std::pair<std::string, void (*)()>> parts = {
+      {"workloads", measure_workloads}, {"pauses", measure_pauses},
+      {"scale", measure_scale},         {"dump", measure_dump},
+      {"first-use", measure_first_use}, {"second-use", measure_second_use},
+      {"idle", measure_idle},           {"huge", measure_huge}};
   const Words chosen(arguments + 1, arguments + count);
   for (const std::string& name : chosen) {
     if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
-      throw std::runtime_error("there is no part '" + name + "': use workloads, pauses, scale or dump");
+      throw std::runtime_error("there is no part '" + name + "': ./dev lists them");
     }
   }
   for (const auto& [name, measure] : parts) {

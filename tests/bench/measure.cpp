@@ -11,21 +11,41 @@
 
 namespace heapreel::test {
 
-Timed timed(const Words& command, const std::string& folder) {
+namespace {
+
+Timed run_timed(const Words& command, const std::string& folder, bool (*has_failed)(const RunResult&)) {
   // Linux starts a child's peak memory at its parent's, so the parent must be a small program.
   const ScratchFolder scratch;
-  const Words measured = Words{"time", "--format=%M", "--output", scratch / "peak"} + command;
+  const Words measured = Words{"time", "--quiet", "--format=%M", "--output", scratch / "peak"} + command;
   const auto start = std::chrono::steady_clock::now();
   Timed result{run(measured, {.folder = folder})};
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (result.status != 0 || result.err.find("recording") != std::string::npos) {
+  if (has_failed(result)) {
     throw std::runtime_error(fmt::format("{} failed: {}{}", fmt::join(command, " "), result.out, result.err));
   }
   result.peak_bytes = std::stoull(read_file(scratch / "peak")) << 10;
   return result;
 }
 
-Timed heapreel(const Words& arguments) { return timed(Words{HEAPREEL_PROGRAM} + arguments); }
+}  // namespace
+
+Timed timed(const Words& command, const std::string& folder) {
+  return run_timed(command, folder, [](const RunResult& result) {
+    return result.status != 0 || result.err.find("recording") != std::string::npos;
+  });
+}
+
+Timed heapreel(const Words& arguments, const std::string& cache) {
+  const ScratchFolder empty;
+  const std::string setting = "XDG_CACHE_HOME=" + (cache.empty() ? std::string(empty.path()) : cache);
+  return run_timed(Words{"env", setting, HEAPREEL_PROGRAM} + arguments, "",
+                   [](const RunResult& result) { return result.status != 0; });
+}
+
+double objects_at_end(const std::string& trace) {
+  const std::string json = heapreel({"heap", trace, "--format", "json", "--no-cache"}).out;
+  return std::stod(json.substr(json.find("\"objects\":") + 10));
+}
 
 int rounds() {
   const char* chosen = std::getenv("HEAPREEL_BENCH_ROUNDS");

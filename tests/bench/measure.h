@@ -19,8 +19,10 @@ struct Timed : RunResult {
 
 /// From its start to its exit. Throws if it fails.
 Timed timed(const Words& command, const std::string& folder = "");
-/// The same for the program under test.
-Timed heapreel(const Words& arguments);
+/// The same for the program under test. Its disk cache is empty, unless `cache` names a folder.
+Timed heapreel(const Words& arguments, const std::string& cache = "");
+/// In a trace's last state.
+double objects_at_end(const std::string& trace);
 
 /// How often each measurement is repeated: HEAPREEL_BENCH_ROUNDS, or 5.
 int rounds();
@@ -51,5 +53,9 @@ void measure_workloads();
 void measure_pauses();
 void measure_scale();
 void measure_dump();
+void measure_first_use();
+void measure_second_use();
+void measure_idle();
+void measure_huge();
 
 }  // namespace heapreel::test
