@@ -5,6 +5,7 @@
 //   write_answer(answer, {.format = heapreel::Format::json}, std::cout);
 #pragma once
 
+#include "analysis/cache/disk_cache.h"
 #include "analysis/query/answer.h"
 #include "analysis/query/audit_query.h"
 #include "analysis/query/class_query.h"
