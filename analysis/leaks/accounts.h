@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "analysis/graph/holders.h"
-#include "analysis/leaks/history.h"
 #include "analysis/leaks/new_classes.h"
+#include "analysis/leaks/size_history.h"
 
 namespace heapreel {
 
@@ -24,7 +24,7 @@ struct Account {
   Holder holder;
   std::string context;           ///< The nearest other field of the program above it, if there is one.
   AccountId above = no_account;  ///< Where its first object hangs.
-  History history;
+  SizeHistory history;
 
   std::uint64_t soft_bytes = 0;             ///< Held only softly, and not in the history.
   std::uint64_t new_soft_bytes = 0;         ///< The part of that which is new.

@@ -26,13 +26,13 @@ struct Look {
 
 class Assessor {
  public:
-  Assessor(const History& history, const Schedule& schedule)
+  Assessor(const SizeHistory& history, const Schedule& schedule)
       : history_(history),
         schedule_(schedule),
         clock_(schedule.clock),
         start_(schedule.window.start),
-        bytes_(history.levels(schedule, History::bytes)),
-        entries_(history.levels(schedule, History::entries)) {}
+        bytes_(history.levels(schedule, SizeHistory::bytes)),
+        entries_(history.levels(schedule, SizeHistory::entries)) {}
 
   Growth assess() {
     growth_.net_bytes = gain(bytes_) + element_bytes * gain(entries_);
@@ -88,7 +88,7 @@ class Assessor {
 
   /// What is short-lived only adds noise. But entries also grow old in a cache that has long been full, so
   /// this reading counts only if the plain one leaves room for it.
-  Trend read_long_lived(History::Series series, const Levels& all, Clock clock) const {
+  Trend read_long_lived(SizeHistory::Series series, const Levels& all, Clock clock) const {
     if (history_.left.amount.objects == 0) return {};
     const PointIndex from = schedule_.long_lived_from[start_];
     const Trend trend =
@@ -111,9 +111,9 @@ class Assessor {
     of_entries(trend_of(readings(entries_, clock, start_, false)));
     of_bytes(read_later_part(bytes_, clock));
     of_entries(read_later_part(entries_, clock));
-    of_bytes(read_long_lived(History::long_lived_bytes, bytes_, clock));
+    of_bytes(read_long_lived(SizeHistory::long_lived_bytes, bytes_, clock));
     looks_.back().is_rough = true;
-    of_entries(read_long_lived(History::long_lived_entries, entries_, clock));
+    of_entries(read_long_lived(SizeHistory::long_lived_entries, entries_, clock));
     looks_.back().is_rough = true;
     // Before the window, only a holder's own structure was charged to it.
     const bool has_entries = std::ranges::max(entries_) > 0;
@@ -212,7 +212,7 @@ class Assessor {
     growth_.follows_load = size_rise > 0 && load_rise > size_rise / 2;
   }
 
-  const History& history_;
+  const SizeHistory& history_;
   const Schedule& schedule_;
   const RunClock& clock_;
   PointIndex start_;
@@ -224,13 +224,13 @@ class Assessor {
 
 }  // namespace
 
-Growth growth_of(const History& history, const Schedule& schedule) {
+Growth growth_of(const SizeHistory& history, const Schedule& schedule) {
   return history.is_constant() ? Growth{} : Assessor(history, schedule).assess();
 }
 
-std::pair<NotALeak, PointIndex> shape_of(const History& history, const Schedule& schedule) {
+std::pair<NotALeak, PointIndex> shape_of(const SizeHistory& history, const Schedule& schedule) {
   constexpr double tolerance = 0.02;
-  const Levels bytes = history.levels(schedule, History::all_bytes);
+  const Levels bytes = history.levels(schedule, SizeHistory::all_bytes);
   const std::vector<PointIndex>& states = schedule.clock.states();
   std::size_t first = states.size() - 1;
   const double allowed = std::min(tolerance * bytes.back(), mentioned_bytes);
@@ -241,9 +241,9 @@ std::pair<NotALeak, PointIndex> shape_of(const History& history, const Schedule&
   return {turns_over ? NotALeak::turnover : NotALeak::plateau, states[first]};
 }
 
-GrowthSeries series_of(const History& history, const Schedule& schedule) {
-  const Levels objects = history.levels(schedule, History::objects);
-  const Levels bytes = history.levels(schedule, History::all_bytes);
+GrowthSeries series_of(const SizeHistory& history, const Schedule& schedule) {
+  const Levels objects = history.levels(schedule, SizeHistory::objects);
+  const Levels bytes = history.levels(schedule, SizeHistory::all_bytes);
   GrowthSeries series;
   for (const PointIndex state : schedule.clock.states()) {
     series.push_back({schedule.clock[state].collection,

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "analysis/leaks/history.h"
 #include "analysis/leaks/leaks.h"
+#include "analysis/leaks/size_history.h"
 #include "analysis/leaks/trend.h"
 
 namespace heapreel {
@@ -26,12 +26,12 @@ struct Growth {
 
 /// Reads the entries and the bytes, of all objects and of the long-lived ones, by the time of day and by the
 /// bytes allocated. The reading that looks most like a leak counts.
-Growth growth_of(const History& history, const Schedule& schedule);
+Growth growth_of(const SizeHistory& history, const Schedule& schedule);
 
 /// Why a holder whose growth is unproven is no leak, and from which point that has been so.
-std::pair<NotALeak, PointIndex> shape_of(const History& history, const Schedule& schedule);
+std::pair<NotALeak, PointIndex> shape_of(const SizeHistory& history, const Schedule& schedule);
 
-GrowthSeries series_of(const History& history, const Schedule& schedule);
+GrowthSeries series_of(const SizeHistory& history, const Schedule& schedule);
 
 /// What a JVM may use, and what it uses at the end of the window. 0 is unknown.
 struct Capacity {

@@ -57,7 +57,7 @@ LinkTable count_links(const Accounts& accounts, const std::vector<bool>& is_grow
 /// About how many things it gained. An entry is mostly several objects.
 double new_entries(const Account& account) {
   constexpr double objects_in_an_entry = 10;
-  const History& history = account.history;
+  const SizeHistory& history = account.history;
   const auto net = [](auto arrived, auto left) {
     return static_cast<double>(arrived) - static_cast<double>(left);
   };

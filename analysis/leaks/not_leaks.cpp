@@ -58,8 +58,8 @@ std::optional<NotLeaks::Reason> NotLeaks::has_fixed_slots(AccountId id, const Ca
 
 bool NotLeaks::excuse(AccountId id, const Capacity& capacity) {
   const Account& account = accounts_[id];
-  const History& history = account.history;
-  const Levels entries = history.levels(accounts_.schedule(), History::entries);
+  const SizeHistory& history = account.history;
+  const Levels entries = history.levels(accounts_.schedule(), SizeHistory::entries);
   const double new_entries = entries.back() - entries[accounts_.schedule().window.start];
   const bool is_clearable =
       static_cast<double>(account.new_references) >= std::max(new_entries / 2, 2.0) ||
@@ -91,7 +91,7 @@ std::vector<RuledOut> NotLeaks::list(const std::set<std::string>& wanted) const 
 
   // An old entry's fields have accounts of their own, but a reader thinks of them as part of the container.
   std::vector<AccountId> container(accounts_.size());
-  std::vector<History> histories(accounts_.size());
+  std::vector<SizeHistory> histories(accounts_.size());
   std::vector<std::uint64_t> soft_bytes(accounts_.size());
   for (AccountId id = 0; id < accounts_.size(); ++id) {
     const Account& account = accounts_[id];
@@ -113,7 +113,7 @@ std::vector<RuledOut> NotLeaks::list(const std::set<std::string>& wanted) const 
     const auto reason = reasons_.find(id);
     const bool is_listed = (reason != reasons_.end() || growth.course >= Course::slowing) &&
                            growth.bytes >= mentioned_growth_bytes;
-    const Levels bytes = histories[id].levels(schedule, History::all_bytes);
+    const Levels bytes = histories[id].levels(schedule, SizeHistory::all_bytes);
     double peak = 0;
     for (const PointIndex state : schedule.clock.states()) peak = std::max(peak, bytes[state]);
     const auto soft = static_cast<double>(soft_bytes[id]);

@@ -40,7 +40,7 @@ class Judge {
         facts_(facts),
         capacity_(facts.capacity),
         report_{.out_of_memory = facts.out_of_memory, .horizon_seconds = options.horizon_seconds} {
-    History all;
+    SizeHistory all;
     for (AccountId account = 0; account < accounts_.size(); ++account) {
       all += accounts_[account].history;
       growths_.push_back(growth_of(accounts_[account].history, schedule_));
@@ -106,8 +106,8 @@ class Judge {
     return (ran_out || is_heap_full()) && growths_[account].net_bytes >= large_share * capacity_.live_bytes;
   }
 
-  History history_of(std::initializer_list<const std::vector<AccountId>*> groups) const {
-    History sum;
+  SizeHistory history_of(std::initializer_list<const std::vector<AccountId>*> groups) const {
+    SizeHistory sum;
     for (const std::vector<AccountId>* group : groups) {
       for (const AccountId account : *group) sum += accounts_[account].history;
     }
@@ -115,7 +115,7 @@ class Judge {
   }
 
   /// The rate and the evidence of some accounts together.
-  Leak measure(std::span<const AccountId> accounts, const History& history) const {
+  Leak measure(std::span<const AccountId> accounts, const SizeHistory& history) const {
     Leak leak{.from = start().collection, .to = clock().points().back().collection};
     GrowthEvidence& evidence = leak.evidence;
     evidence.seconds = std::max(schedule_.seconds(), 1e-6);
@@ -171,7 +171,7 @@ class Judge {
       return std::nullopt;
     }
 
-    const History history = history_of({&all});
+    const SizeHistory history = history_of({&all});
     Leak leak = measure(all, history);
     const Growth& growth = growths_[all[0]];
     const bool is_buffer = !is_counted && leak.grown.objects <= periods;

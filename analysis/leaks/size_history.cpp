@@ -1,4 +1,4 @@
-#include "analysis/leaks/history.h"
+#include "analysis/leaks/size_history.h"
 
 #include <algorithm>
 
@@ -17,8 +17,8 @@ Schedule::Schedule(const RunClock& run_clock, PointIndex end_of_start_up)
   long_lived_from[0] = 0;
 }
 
-void History::add(const Schedule& schedule, Weight weight, bool in_structure, PointIndex birth,
-                  PointIndex last_state) {
+void SizeHistory::add(const Schedule& schedule, Weight weight, bool in_structure, PointIndex birth,
+                      PointIndex last_state) {
   const bool is_live = last_state == schedule.clock.last();
   if (!in_structure) weight.entries = 0;
   const auto whole = static_cast<double>(weight.amount.bytes);
@@ -50,14 +50,14 @@ void History::add(const Schedule& schedule, Weight weight, bool in_structure, Po
 }
 
 // `add` counted the array's last elements as there from its birth.
-void History::add_array_change(const Schedule& schedule, PointIndex birth, PointIndex state,
-                               std::int64_t gained) {
+void SizeHistory::add_array_change(const Schedule& schedule, PointIndex birth, PointIndex state,
+                                   std::int64_t gained) {
   changes_.resize(schedule.clock.points().size());
   changes_[birth].born[entries] -= static_cast<double>(gained);
   changes_[state].born[entries] += static_cast<double>(gained);
 }
 
-History& History::operator+=(const History& other) {
+SizeHistory& SizeHistory::operator+=(const SizeHistory& other) {
   arrived += other.arrived;
   left += other.left;
   changes_.resize(std::max(changes_.size(), other.changes_.size()));
@@ -72,7 +72,7 @@ History& History::operator+=(const History& other) {
   return *this;
 }
 
-Levels History::levels(const Schedule& schedule, Series series) const {
+Levels SizeHistory::levels(const Schedule& schedule, Series series) const {
   Levels levels(schedule.clock.points().size(), start_[series]);
   double level = start_[series];
   PointIndex state = 0;
@@ -87,13 +87,13 @@ Levels History::levels(const Schedule& schedule, Series series) const {
   return levels;
 }
 
-Levels History::births(const Schedule& schedule) const {
+Levels SizeHistory::births(const Schedule& schedule) const {
   Levels levels(schedule.clock.points().size());
   for (std::size_t point = 0; point < changes_.size(); ++point) levels[point] = changes_[point].born[bytes];
   return levels;
 }
 
-Levels History::survivors(const Schedule& schedule) const {
+Levels SizeHistory::survivors(const Schedule& schedule) const {
   Levels levels(schedule.clock.points().size());
   for (std::size_t point = 0; point < changes_.size(); ++point)
     levels[point] = changes_[point].surviving_bytes;

@@ -23,7 +23,7 @@ struct Schedule {
   double seconds() const { return clock[clock.last()].seconds - clock[window.start].seconds; }
 };
 
-class History {
+class SizeHistory {
  public:
   enum Series : std::uint8_t {
     bytes,  ///< Without the structure's own arrays, which grow in leaps. `entries` stands for those.
@@ -40,7 +40,7 @@ class History {
            PointIndex last_state);
   /// An array of the structure, born at `birth`, had gained so many elements by `state`.
   void add_array_change(const Schedule& schedule, PointIndex birth, PointIndex state, std::int64_t gained);
-  History& operator+=(const History& other);
+  SizeHistory& operator+=(const SizeHistory& other);
 
   /// Nothing was born after the clock's start, and nothing died.
   bool is_constant() const { return changes_.empty(); }
