@@ -139,7 +139,10 @@ void Accounts::charge(ObjectIndex object) {
   } else if (is_young && is_in_structure(object)) {
     // A chain can go on from any slot.
     account.can_expand |= tree().structures().link(snapshot, tree().edge_to(object)) == Link::chain;
-    if (is_head(parent) && !is_new(parent) && snapshot.class_of(parent).is_array()) ++account.slots_filled;
+    if (is_new(parent)) return;
+    const bool is_in_bare_array = is_head(parent) && snapshot.class_of(parent).is_array();
+    account.slots_filled += is_in_bare_array ? 1 : 0;
+    account.added_to_taken_slots += is_in_bare_array ? 0 : 1;
   }
 }
 

@@ -34,9 +34,10 @@ struct Account {
 
   // The slots that it has a fixed number of: those of a bare array, or else the field in each old object.
   ClassId owner_class = ClassId::none;
-  std::uint64_t heads = 0;        ///< Objects that the field holds.
-  std::int64_t slots_filled = 0;  ///< In the window, less those that were emptied.
-  std::uint64_t array_slots = 0;  ///< Of the bare arrays.
+  std::uint64_t heads = 0;                 ///< Objects that the field holds.
+  std::int64_t slots_filled = 0;           ///< In the window, less those that were emptied.
+  std::uint64_t added_to_taken_slots = 0;  ///< New objects below what was in a slot before the window.
+  std::uint64_t array_slots = 0;           ///< Of the bare arrays.
   std::uint64_t array_slots_taken = 0;
   bool can_expand = false;  ///< It has nodes, or one of its bare arrays is new.
 };

@@ -98,11 +98,19 @@ class Assessor {
     return fits && trend.periods >= fewest_periods ? trend : Trend{};
   }
 
+  double bytes_below_an_entry() const {
+    const Weight& arrived = history_.arrived;
+    const double entries = std::max(static_cast<double>(arrived.entries), gain(entries_));
+    if (entries < 1) return 0;
+    // The elements that came and went in an old array are not counted, so only its net gain can be divided.
+    return (arrived.entries > 0 ? static_cast<double>(arrived.amount.bytes - arrived.array_bytes)
+                                : std::max(gain(bytes_), 0.0)) /
+           entries;
+  }
+
   void read_by(Clock clock) {
     const double length = clock_.points().back().*clock - clock_[start_].*clock;
-    const double per_entry =
-        element_bytes + static_cast<double>(history_.arrived.amount.bytes - history_.arrived.array_bytes) /
-                            std::max(static_cast<double>(history_.arrived.entries), gain(entries_) + 1e-9);
+    const double per_entry = element_bytes + bytes_below_an_entry();
     const auto of_bytes = [&](const Trend& trend) { looks_.push_back({trend, clock, length, false}); };
     const auto of_entries = [&](const Trend& trend) {
       looks_.push_back({trend, clock, length * per_entry, true});
@@ -266,12 +274,14 @@ void set_time_to_full(Leak& leak, const Capacity& capacity) {
     leak.limit_is_assumed = most <= 0;
   };
   reach(Limit::heap, capacity.heap_bytes, 0, capacity.live_bytes, leak.growth_bytes_per_s * evidence.seconds);
-  reach(Limit::threads, capacity.max_threads, assumed_threads, capacity.threads,
-        static_cast<double>(evidence.threads_gained));
+  // A thread or a few classes come along with anything.
+  if (const auto threads = static_cast<double>(evidence.threads_gained); threads >= least_native_objects)
+    reach(Limit::threads, capacity.max_threads, assumed_threads, capacity.threads, threads);
   const double used_metaspace =
       std::max(capacity.used_metaspace_bytes, capacity.classes * assumed_bytes_per_class);
-  reach(Limit::metaspace, capacity.metaspace_bytes, assumed_metaspace_bytes, used_metaspace,
-        static_cast<double>(evidence.classes_gained) * used_metaspace / std::max(capacity.classes, 1.0));
+  if (evidence.classes_gained > std::int64_t{classes_after_start_up})
+    reach(Limit::metaspace, capacity.metaspace_bytes, assumed_metaspace_bytes, used_metaspace,
+          static_cast<double>(evidence.classes_gained) * used_metaspace / std::max(capacity.classes, 1.0));
   const auto native_objects = static_cast<double>(evidence.native_objects_gained);
   if (native_objects < least_native_objects) return;
   reach(Limit::native, 0, assumed_native_objects, native_objects, native_objects);

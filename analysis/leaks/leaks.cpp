@@ -13,8 +13,8 @@ std::string_view name_of(LeakKind kind) {
 }
 
 std::string_view name_of(NotALeak reason) {
-  return std::array{"plateau",     "turnover",  "sawtooth", "slowing",     "weak_cache",
-                    "uncollected", "undecided", "bounded",  "rising_load", "ignored"}
+  return std::array{"plateau",   "turnover", "sawtooth",    "slowing", "weak_cache", "uncollected",
+                    "undecided", "bounded",  "rising_load", "ignored", "minor"}
       .at(raw(reason));
 }
 

@@ -35,6 +35,7 @@ enum class NotALeak : std::uint8_t {
   bounded,      ///< It grows, but cannot pass a bound.
   rising_load,  ///< It holds more because more arrives. Its entries leave as soon as they did.
   ignored,      ///< An `ignore` line names it.
+  minor,        ///< It grows steadily, but less than all that is watched.
 };
 
 /// What a holder kept alive after a collection.

@@ -33,7 +33,8 @@ std::optional<NotLeaks::Reason> NotLeaks::has_fixed_slots(AccountId id, const Ca
   constexpr double fewest_slots = 4;
   const Account& account = accounts_[id];
   const auto filled = static_cast<double>(account.slots_filled);
-  if (account.can_expand || filled < fewest_slots || account.holder.declared_by == ClassId::none)
+  if (account.can_expand || 4 * static_cast<double>(account.added_to_taken_slots) > filled ||
+      filled < fewest_slots || account.holder.declared_by == ClassId::none)
     return std::nullopt;
   if (accounts_.tree().structures().is_growable(account.holder.name)) return std::nullopt;
   auto slots = static_cast<double>(account.array_slots);
@@ -106,9 +107,7 @@ std::vector<RuledOut> NotLeaks::list(const std::set<std::string>& wanted) const 
   std::vector<RuledOut> entries;
   for (AccountId id = 0; id < accounts_.size(); ++id) {
     const Account& account = accounts_[id];
-    if (container[id] != id || left_out_.contains(account.holder.name) ||
-        left_out_.contains(name_of(account)))
-      continue;
+    if (container[id] != id || left_out_.contains(id)) continue;
     const Growth& growth = growths_[id];
     const auto reason = reasons_.find(id);
     const bool is_listed = (reason != reasons_.end() || growth.course >= Course::slowing) &&
@@ -125,11 +124,12 @@ std::vector<RuledOut> NotLeaks::list(const std::set<std::string>& wanted) const 
     if (is_listed || soft > peak) since = schedule.window.start;
     if (soft > peak) kind = NotALeak::weak_cache;
     if (growth.course == Course::slowing) kind = NotALeak::slowing;
+    if (is_listed && growth.course == Course::steady) kind = NotALeak::minor;
     if (reason != reasons_.end()) kind = reason->second.kind;
     entries.push_back({name_of(account), kind, static_cast<std::uint64_t>(peak + soft),
                        schedule.clock[since].collection, series_of(histories[id], schedule),
                        std::llround(bytes.back() - bytes[since]),
-                       is_listed && growth.course >= Course::slowing,
+                       is_listed && growth.course >= Course::slowing && kind != NotALeak::sawtooth,
                        reason == reasons_.end() ? "" : reason->second.detail});
   }
   std::uint64_t garbage = 0;

@@ -19,10 +19,9 @@ class NotLeaks {
   /// True if the account may grow without leaking: it is bounded, ignored, a cache that the collector can
   /// clear, or only as large as the load makes it. It is then listed with that reason.
   bool excuse(AccountId account, const Capacity& capacity);
-  void leave_undecided(AccountId account) { reasons_[account] = {NotALeak::undecided}; }
+  void rule_out(AccountId account, NotALeak reason) { reasons_[account] = {reason}; }
   /// For what is reported as a finding, or is watched.
-  void leave_out(AccountId account) { leave_out(accounts_[account].holder.name); }
-  void leave_out(const std::string& holder) { left_out_.insert(holder); }
+  void leave_out(AccountId account) { left_out_.insert(account); }
 
   /// All that grew steadily, is large, or is `wanted`. Undecided ones come first, and then the largest.
   std::vector<RuledOut> list(const std::set<std::string>& wanted) const;
@@ -40,7 +39,7 @@ class NotLeaks {
   const Accounts& accounts_;
   const std::vector<Growth>& growths_;
   std::map<AccountId, Reason> reasons_;
-  std::set<std::string> left_out_;
+  std::set<AccountId> left_out_;
   std::vector<std::uint64_t> instances_;  ///< By ClassId, of those that are live. Counted when first needed.
 };
 

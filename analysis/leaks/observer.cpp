@@ -22,6 +22,7 @@ struct Plan {
   /// Before the program's tear-down. It is judged first, and the last state only if that leaves a question.
   std::optional<std::size_t> before_exit;
   std::optional<OutOfMemory> out_of_memory;
+  bool survived_error = false;  ///< The program ran on for long after it.
 };
 
 /// Format 1 has no record of an OutOfMemoryError. Before the JVM throws one, it collects the whole heap
@@ -49,7 +50,13 @@ Plan plan_for(const Recording& recording) {
   Plan plan{.out_of_memory = out_of_memory_in(recording)};
   // What filled the memory is let go as the error unwinds the stack.
   std::size_t end = collections.size();
-  while (end > 1 && plan.out_of_memory && collections[end - 1].start_ns > plan.out_of_memory->at_ns) --end;
+  constexpr std::uint64_t dying_ns = 10'000'000'000;
+  const std::uint64_t error_ns = plan.out_of_memory ? plan.out_of_memory->at_ns : 0;
+  plan.survived_error =
+      plan.out_of_memory && collections.back().start_ns > error_ns + std::max(dying_ns, error_ns);
+  while (end > 1 && plan.out_of_memory && !plan.survived_error &&
+         collections[end - 1].start_ns > plan.out_of_memory->at_ns)
+    --end;
 
   // No identity crosses a gap, so the longest stretch without one is judged.
   std::vector<std::size_t> bounds{0};
@@ -69,8 +76,9 @@ Plan plan_for(const Recording& recording) {
 
   const double begin = seconds_at(collections[plan.first]);
   const double length = seconds_at(collections[last]) - begin;
-  const bool may_be_torn_down = last + 1 == collections.size() && !plan.out_of_memory &&
-                                recording.complete() && recording.stop_reason().empty() &&
+  const bool may_be_torn_down = last + 1 == collections.size() &&
+                                (!plan.out_of_memory || plan.survived_error) && recording.complete() &&
+                                recording.stop_reason().empty() &&
                                 (collections[last].at_exit || !recording.run().attached);
   const std::size_t stride = (last - plan.first) / most_states + 1;
   for (std::size_t index = plan.first; index <= last; ++index) {
@@ -97,7 +105,8 @@ class LeakObserver::Follower {
         options_(options) {
     if (recording.collections().empty()) {
       report = {.doubt = "the trace has no collections",
-                .advice = "run it with `heapreel leaks -- COMMAND`, which does not wait for the collector"};
+                .advice = "run it with `heapreel leaks -- COMMAND`, which does not wait for the collector",
+                .horizon_seconds = options.horizon_seconds};
       return;
     }
     plan_ = plan_for(recording);
@@ -111,6 +120,7 @@ class LeakObserver::Follower {
     };
     facts_.number_of = [this](GcIndex index) { return recording_.number_of(index); };
     facts_.out_of_memory = plan_.out_of_memory;
+    facts_.survived_error = plan_.survived_error;
     facts_.follows_gap = !recording.gaps().empty();
   }
 

@@ -1,4 +1,4 @@
-// Every number that the verdict depends on. docs/leaks.md explains the method.
+// The parameters of the verdict's model. docs/leaks.md explains the method.
 #pragma once
 
 #include <array>

@@ -102,7 +102,8 @@ class Judge {
   /// When the heap has run out, whatever filled most of it is the finding, however suddenly it grew.
   bool caused_out_of_memory(AccountId account) const {
     constexpr double large_share = 0.25;
-    const bool ran_out = report_.out_of_memory && report_.out_of_memory->resource == Resource::heap;
+    const bool ran_out =
+        report_.out_of_memory && !facts_.survived_error && report_.out_of_memory->resource == Resource::heap;
     return (ran_out || is_heap_full()) && growths_[account].net_bytes >= large_share * capacity_.live_bytes;
   }
 
@@ -168,6 +169,7 @@ class Judge {
         std::ranges::any_of(all, [&](AccountId account) { return growths_[account].is_of_entries; });
     if (!ran_out && !is_counted && !cause.sharers.empty() &&
         growth_of(history_of({&all, &cause.sharers}), schedule_).course != Course::steady) {
+      for (const AccountId account : all) not_leaks.rule_out(account, NotALeak::sawtooth);
       return std::nullopt;
     }
 
@@ -191,10 +193,23 @@ class Judge {
       return std::nullopt;
     if (is_leak && !ran_out && least < start_up_bytes_) {
       is_starting_ = true;
-      not_leaks.leave_undecided(all[0]);
+      not_leaks.rule_out(all[0], NotALeak::undecided);
       return std::nullopt;
     }
     return Suspect{std::move(cause), std::move(leak), is_leak};
+  }
+
+  void absorb(Leak& leak, const Leak& other) const {
+    if (leak.class_name == other.class_name) leak.objects += other.objects;
+    leak.freed += other.freed;
+    leak.grown += other.grown;
+    leak.growth_bytes_per_s += other.growth_bytes_per_s;
+    leak.evidence.low_bytes_per_s += other.evidence.low_bytes_per_s;
+    leak.evidence.high_bytes_per_s += other.evidence.high_bytes_per_s;
+    leak.evidence.arrived += other.evidence.arrived;
+    leak.evidence.left += other.evidence.left;
+    if (leak.holders.size() == 1) leak.holders[0].freed_alone = leak.freed;
+    set_time_to_full(leak, capacity_);
   }
 
   void report_findings(std::vector<Suspect> suspects, NotLeaks& not_leaks) {
@@ -215,13 +230,17 @@ class Judge {
     explain(accounts_, causes, facts_.sites_by_class, rows);
     for (std::size_t index = 0; index < rows.size(); ++index) {
       Leak& row = rows[index];
-      for (const LeakHolder& holder : row.holders) not_leaks.leave_out(holder.name);
+
       // Several structures may grow behind one field.
       const auto has_it = [&](const Leak& earlier) {
         return std::ranges::count(earlier.holders, row.holders[0].name, &LeakHolder::name) > 0;
       };
-      if (std::ranges::any_of(report_.findings, has_it) || std::ranges::any_of(report_.watch, has_it))
+      if (const auto earlier = std::ranges::find_if(report_.findings, has_it);
+          earlier != report_.findings.end()) {
+        absorb(*earlier, row);
         continue;
+      }
+      if (std::ranges::any_of(report_.watch, has_it)) continue;
       (index < leaks ? report_.findings : report_.watch).push_back(std::move(row));
     }
   }
@@ -235,7 +254,8 @@ class Judge {
           growth.course == Course::unproven && (growth.is_late || schedule_.window.is_sparse);
       if (!is_open || growth.net_bytes < mentioned_bytes / 4 || not_leaks.excuse(account, capacity_))
         continue;
-      if (matters(measure({&account, 1}, accounts_[account].history))) not_leaks.leave_undecided(account);
+      if (matters(measure({&account, 1}, accounts_[account].history)))
+        not_leaks.rule_out(account, NotALeak::undecided);
     }
   }
 
@@ -249,7 +269,7 @@ class Judge {
     std::ranges::stable_sort(grown, std::greater(),
                              [&](AccountId account) { return growths_[account].net_bytes; });
     grown.resize(std::min(grown.size(), most_named));
-    for (const AccountId account : grown) not_leaks.leave_undecided(account);
+    for (const AccountId account : grown) not_leaks.rule_out(account, NotALeak::undecided);
     report_.ruled_out = not_leaks.list(earlier_holders_);
   }
 
@@ -265,7 +285,7 @@ class Judge {
         whole_heap_.least_bytes() - explained > std::max(4 * mentioned_bytes, capacity_.live_bytes / 10);
     if (!report_.findings.empty()) {
       report_.verdict = Verdict::leak;
-    } else if (report_.out_of_memory) {
+    } else if (report_.out_of_memory && !facts_.survived_error) {
       report_.doubt = "no one holder grew enough to explain it";
       report_.advice = "see what fills the heap with `heapreel top`; the limit may just be too low";
     } else if (is_starting_) {

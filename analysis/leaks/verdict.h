@@ -15,7 +15,8 @@ struct RunFacts {
   /// The number by which users know a collection.
   std::function<std::uint64_t(GcIndex)> number_of = [](GcIndex collection) { return raw(collection); };
   std::optional<OutOfMemory> out_of_memory;
-  bool follows_gap = false;  ///< The clock starts at a gap, and knows nothing of the run before.
+  bool survived_error = false;  ///< The program ran on for long after that, so the error is only mentioned.
+  bool follows_gap = false;     ///< The clock starts at a gap, and knows nothing of the run before.
   SitesByClass sites_by_class;
 };
 

@@ -42,7 +42,8 @@ void add_holder_lines(const Leak& leak, Lines& lines) {
   }
   if (count == 1) lines.push_back("path: " + in_brief(leak.holders[0].path));
   if (leak.has_other_holders) {
-    lines.push_back(fmt::format("others hold them too, which `why` lists; {} is freed once all let go", size_text(leak.freed.bytes)));
+    lines.push_back(fmt::format("others hold them too, which `why` lists; {} is freed once all let go",
+                                size_text(leak.freed.bytes)));
   } else if (count == 1) {
     lines.push_back("letting go frees " + size_text(leak.freed.bytes));
   } else {
@@ -216,6 +217,7 @@ std::string reason_text(const RuledOut& entry, const Recording& recording) {
     case NotALeak::uncollected: return "unreachable, and waits to be collected";
     case NotALeak::bounded: return gained + ", but is bounded" + detail;
     case NotALeak::rising_load: return "grows with the load, and keeps its entries no longer than it did";
+    case NotALeak::minor: return gained + ", which is too little to matter";
     case NotALeak::ignored: return gained + ", and is ignored" + detail;
     default: return "undecided: it " + gained;
   }
