@@ -1,5 +1,7 @@
 #include "analysis/query/survey.h"
 
+#include <array>
+
 #include "analysis/audit/observer.h"
 #include "analysis/leaks/observer.h"
 #include "analysis/stats/observer.h"
@@ -15,13 +17,36 @@ struct TotalsObserver : Observer {
   std::vector<CollectionTotals> totals;
 };
 
-struct LifeObservers {
-  explicit LifeObservers(const Recording& recording)
-      : audit(recording, lives), stats(recording, lives, {}, StatsObserver::Scope::survival) {}
+/// The audit and the survival curves. It takes their results and frees their memory as soon as it has seen
+/// the last state, because the verdict then needs as much again to search that state.
+class LifeObserver : public Observer {
+ public:
+  explicit LifeObserver(const Recording& recording) : parts_(std::make_unique<Parts>(recording)) {}
 
-  LifeTracker lives;
-  AuditObserver audit;
-  StatsObserver stats;
+  void observe(Replay& replay) override {
+    const std::array<Observer*, 3> observers{&parts_->lives, &parts_->audit, &parts_->stats};
+    for (Observer* observer : observers) observer->observe(replay);
+    if (replay.state().ordinal() + 1 < 2 * replay.recording().collections().size()) return;
+    for (Observer* observer : observers) observer->finish();
+    audit = parts_->audit.result();
+    survival = parts_->stats.result();
+    parts_.reset();
+  }
+
+  Audit audit;
+  Stats survival;
+
+ private:
+  struct Parts {
+    explicit Parts(const Recording& recording)
+        : audit(recording, lives), stats(recording, lives, {}, StatsObserver::Scope::survival) {}
+
+    LifeTracker lives;
+    AuditObserver audit;
+    StatsObserver stats;
+  };
+
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace
@@ -29,20 +54,17 @@ struct LifeObservers {
 Survey survey(Input& input, const SurveyOptions& options) {
   TotalsObserver totals;
   LeakObserver leaks(input.recording(), options.descriptions);
-  std::vector<Observer*> observers{&totals, &leaks};
-  std::unique_ptr<LifeObservers> lives;
-  if (options.follows_lives) {
-    lives = std::make_unique<LifeObservers>(input.recording());
-    observers.insert(observers.end(), {&lives->lives, &lives->audit, &lives->stats});
-  }
+  std::optional<LifeObserver> lives;
+  std::vector<Observer*> observers{&totals};
+  if (options.follows_lives) observers.push_back(&lives.emplace(input.recording()));
+  observers.push_back(&leaks);
   observers.insert(observers.end(), options.observers.begin(), options.observers.end());
   observe_trace(input.replay(), observers, input.progress("replaying"));
 
   Survey found{.totals = input.kept("", [&] { return std::move(totals.totals); })};
   if (lives) {
-    found.audit = input.kept("", [&] { return lives->audit.result(); });
-    found.survival = lives->stats.result();
-    lives.reset();
+    found.audit = input.kept("", [&] { return std::move(lives->audit); });
+    found.survival = std::move(lives->survival);
   }
   found.leaks = std::make_shared<const LeakReport>(leaks.report());
   return found;

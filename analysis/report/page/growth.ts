@@ -37,7 +37,7 @@ export function growth() {
     numberColumn("Objects at the end", (group) => lastOf(group)[0], count),
     numberColumn("At the end", (group) => lastOf(group)[1], size),
     numberColumn("Change", (group) => lastOf(group)[1] - sizes(group)[0], (bytes) => signed(bytes, size)),
-    numberColumn("Second half", (group) => lastOf(group)[1] - sizes(group)[(moments.length - 1) >> 1], (bytes) => signed(bytes, size)),
+    ...(moments.length > 2 ? [numberColumn<Group>("Second half", (group) => lastOf(group)[1] - sizes(group)[(moments.length - 1) >> 1], (bytes) => signed(bytes, size))] : []),
     { title: "Course", style: "number", value: (group) => sizes(group).filter((bytes, at, all) => bytes > all[at - 1]).length, show: (group) => sparkline(pointsOf(group)) },
   ], groupsOf(grouping.value).growth.filter((group) => sizes(group).some((bytes) => bytes > 0))));
   return section("growth", "Growth", card(toolbar(tabs("Grouping", grouping, ["By holder", "By class"])), chart.element, table.element,
