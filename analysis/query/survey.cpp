@@ -56,7 +56,12 @@ Survey survey(Input& input, const SurveyOptions& options) {
   LeakObserver leaks(input.recording(), options.descriptions);
   std::optional<LifeObserver> lives;
   std::vector<Observer*> observers{&totals};
-  if (options.follows_lives) observers.push_back(&lives.emplace(input.recording()));
+  if (options.follows_lives) lives.emplace(input.recording());
+  if (lives && options.lives_apart) {
+    observe_trace(input.replay(), std::array<Observer*, 1>{&*lives}, input.progress("auditing"));
+  } else if (lives) {
+    observers.push_back(&*lives);
+  }
   observers.push_back(&leaks);
   observers.insert(observers.end(), options.observers.begin(), options.observers.end());
   observe_trace(input.replay(), observers, input.progress("replaying"));

@@ -35,6 +35,13 @@ std::vector<std::uint64_t> used_bytes(std::span<const SpaceBytes> spaces) {
   return used;
 }
 
+/// The most bytes in use after any collection. `used` is by the state's ordinal.
+std::uint64_t most_left(std::span<const std::uint64_t> used) {
+  std::uint64_t most = 0;
+  for (std::size_t ordinal = 1; ordinal < used.size(); ordinal += 2) most = std::max(most, used[ordinal]);
+  return most;
+}
+
 Caveat left_out_caveat(std::span<const Examination> examined, const Recording& recording,
                        ObjectIndex objects) {
   const auto both_sides =
@@ -92,11 +99,14 @@ Report make_report(Input& input, const ReportOptions& options) {
   const Catalog& catalog = input.catalog();
   const auto structures = input.structures(options.descriptions);
   const std::vector<SpaceBytes> spaces = bytes_by_space(recording);
-  ExaminationPlan plan(recording.collections(), used_bytes(spaces), options.collections, most_examined,
+  const std::vector<std::uint64_t> used = used_bytes(spaces);
+  ExaminationPlan plan(recording.collections(), used, options.collections, most_examined,
                        options.objects_to_examine);
   Examiner examiner(recording, *structures, plan);
   StackObserver allocated(catalog);
-  const Survey found = survey(input, {options.descriptions, !options.quick, {&allocated, &examiner}});
+  const bool is_huge = most_left(used) > options.largest_heap_for_one_replay;
+  const Survey found =
+      survey(input, {options.descriptions, !options.quick, {&allocated, &examiner}, is_huge});
 
   const auto last = input.load({}, Identity::needed);
   std::vector<Examination> examined = examiner.finish_with(*last);

@@ -174,5 +174,15 @@ TEST(Report, ComesFromOneReplayAndSaysWhatALargeHeapLeavesOut) {
   EXPECT_EQ(std::ranges::count(whole.caveats, CaveatKind::left_out, &Caveat::kind), 0);
 }
 
+TEST(Report, IsTheSameWhereTheAuditHasAReplayOfItsOwn) {
+  FakeRun run(5);
+  run.collect(20);
+  run.finish();
+  Input shared(run.path());
+  Input apart(run.path());
+  EXPECT_EQ(to_json(make_report(apart, {.largest_heap_for_one_replay = 0}).data),
+            to_json(make_report(shared).data));
+}
+
 }  // namespace
 }  // namespace heapreel::test
