@@ -61,7 +61,8 @@ TEST_F(LiveLeaks, FollowsTheProgramsOutputAndKeepsItsStatus) {
 }
 
 TEST_F(LiveLeaks, FailsOnADoubtOnlyIfStrict) {
-  const RunResult result = heapreel(Words{"leaks", "--check=strict", "--"} + java({"Echo", "0"}));
+  const RunResult result =
+      heapreel(Words{"leaks", "--check=strict", "--observe-every", "1h", "--"} + java({"Echo", "0"}));
   EXPECT_TRUE(has(result.out, "INCONCLUSIVE"));
   EXPECT_EQ(result.status, 1);
   EXPECT_EQ(heapreel({"leaks", "run.reel", "--check", "strict"}).status, 1);
