@@ -4,6 +4,8 @@
 
 #include "rebuild/heap/parallel.h"
 
+#include "rebuild/heap/fields.h"
+
 namespace heapreel {
 
 /// What the edge from an object's parent says about its holder, before any other object's holder is known.
@@ -92,6 +94,8 @@ HolderId Holders::of_key(ObjectIndex entry) {
   constexpr int most_steps = 16;
   const Snapshot& snapshot = tree_->snapshot();
   ObjectIndex key = snapshot.slots(entry)[tree_->structures().of(snapshot, entry).key_slot];
+  if (key != no_object && snapshot.class_of(key).referent_strength == Strength::weak)
+    key = target_of(snapshot, key, "java.lang.ref.Reference", "referent");
   if (key == no_object || !tree_->holds_strongly(key)) return HolderId::none;
   for (int step = 0; step < most_steps && tree_->parent(key) != no_object; ++step, key = tree_->parent(key)) {
     if (tree_->structures().link(snapshot, tree_->edge_to(key)) == Link::field)

@@ -105,7 +105,10 @@ Structures::Structures(const Catalog& catalog, const Descriptions& descriptions)
     }
     for (const FieldInfo& field : type.fields)
       traits.inside.push_back(roles[raw(field.declared_by)] != Role::plain);
-    if (const Description* keyed = find(descriptions, Kind::keyed, type.name)) set_key(traits, type, *keyed);
+    for (const Description& keyed : descriptions) {
+      if (keyed.kind == Kind::keyed && traits.keyed_slot == class_slot && keyed.matches(type.name))
+        set_key(traits, type, keyed);
+    }
     traits.is_node = !type.is_array() && traits.role == Role::part;
     if (traits.is_node) arrays_of_nodes.insert(type.name + "[]");
   }

@@ -17,7 +17,7 @@ namespace {
 
 using namespace leak_parameters;
 
-constexpr std::size_t fewest_states = 3;
+constexpr std::size_t fewest_states = fewest_periods + 1;
 constexpr std::size_t most_findings = 100;
 constexpr std::size_t most_watched = 10;
 

@@ -115,7 +115,7 @@ class Merlin::Stamps {
       id_limits_.push_back(rebuilder.next_id());
       continues_ = true;
       stamp_roots(rebuilder, state);
-    } else if (rebuilder.source().stored(state.collection).header.gap.empty()) {
+    } else if (continues_ && rebuilder.source().stored(state.collection).header.gap.empty()) {
       stamp_overwritten(rebuilder, state.collection, listener);
     } else {
       stamps_.clear();

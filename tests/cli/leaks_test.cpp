@@ -172,7 +172,7 @@ TEST_F(LeakTest, ATraceWithFewCollectionsIsInconclusive) {
   const RunResult check = heapreel({"leaks", "run.reel", "--check"});
   EXPECT_EQ(check.status, 0);
   EXPECT_TRUE(check.out.starts_with("INCONCLUSIVE"));
-  EXPECT_TRUE(has(check.out, "Next: record a longer run"));
+  EXPECT_TRUE(has(check.out, "heapreel leaks --pid"));
 }
 
 }  // namespace
