@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { allRuns, build, execute, histograms, program, record } from "./runs.js";
+import { allRuns, build, execute, histograms, program, record, recordUntilSettled } from "./runs.js";
 import { meetsGoal, score, steadilyGrowing } from "./score.js";
 
 const usage = `usage: ./dev verdicts [OPTION...] [PATTERN...]
@@ -10,6 +10,7 @@ const usage = `usage: ./dev verdicts [OPTION...] [PATTERN...]
 Records and judges the runs whose names match a pattern, such as tomcat or 'h2.*attach'; all of them without one.
 
   --stored        judge the stored traces again, and run no server
+  --settle        attach with leaks --pid, which stops once its verdict settles, or after --seconds
   --histograms    check the known answers with the JVM's class histograms, without heapreel
   --list          print the runs' names
   --folder PATH   where the traces are stored (build/verdicts)
@@ -33,11 +34,11 @@ function printTable(rows) {
 }
 
 /** Stores NAME.reel, and its known answer as NAME.json. Returns false, and says why, if the run failed. */
-async function store(run, folder, seconds) {
+async function store(run, folder, seconds, settle) {
   const stem = `${folder}/${run.name}`;
   fs.rmSync(`${stem}.json`, { force: true });
   try {
-    await record(run, `${stem}.reel`, seconds);
+    await (settle && run.mode === "attach" ? recordUntilSettled : record)(run, `${stem}.reel`, seconds);
   } catch (error) {
     console.error(`${run.name} failed: ${error.message}`);
     return false;
@@ -98,7 +99,7 @@ async function main() {
   const text = (value) => ({ type: "string", default: value });
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { help: flag, stored: flag, histograms: flag, list: flag, folder: text(`${build}/verdicts`), seconds: text("45"), jobs: text("4") },
+    options: { help: flag, stored: flag, settle: flag, histograms: flag, list: flag, folder: text(`${build}/verdicts`), seconds: text("45"), jobs: text("4") },
   });
   if (values.help) {
     console.log(usage);
@@ -118,7 +119,7 @@ async function main() {
     return (await inParallel(oneOfEach, jobs, (run) => confirm(run, seconds))).every(Boolean);
   }
   fs.mkdirSync(folder, { recursive: true });
-  const stored = await inParallel(runs, jobs, (run) => values.stored || store(run, folder, seconds));
+  const stored = await inParallel(runs, jobs, (run) => values.stored || store(run, folder, seconds, values.settle));
   runs = runs.filter((_, index) => stored[index]);
   const scores = await inParallel(runs, 2, ({ name }) => judge(folder, name));
   printScores(scores);

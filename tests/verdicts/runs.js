@@ -178,6 +178,18 @@ export async function record(run, trace, seconds) {
   });
 }
 
+/** As `record`, but `leaks --pid` chooses when to observe, and stops as soon as its verdict settles. */
+export function recordUntilSettled(run, trace, seconds) {
+  fs.rmSync(trace, { force: true });
+  return underLoad(run, [], seconds * 1.25, async (server, keepLoading) => {
+    await keepLoading(seconds / 4);
+    const watcher = start([program, "leaks", "--pid", String(server.pid), "--trace", trace, "--duration", `${seconds}s`]);
+    await waitUntil(() => !running.has(watcher), "the verdict", seconds + patienceSeconds);
+    if (watcher.exitCode !== 0) throw new Error(`leaks --pid failed:\n${watcher.output}`);
+    await keepLoading(1);
+  });
+}
+
 /** The JVM's own counts of live objects after each third of the load, without heapreel: three of `{class: {objects, bytes}}`. */
 export function histograms(run, seconds) {
   return underLoad(run, [], seconds, async (server, keepLoading) => {
