@@ -148,7 +148,9 @@ NamedHolder name_holder(const Accounts& accounts, AccountId account, std::span<c
   const HolderId own = is_threads ? holders.of(Root{.kind = RootKind::thread}) : holders.of(head);
   HolderId named = HolderId::none;
   if (holders[own].kind == Holder::Kind::field && !naming.is_programs(own)) {
-    named = naming.key_holder(added);
+    const auto keyed = std::ranges::find(
+        edges, Link::keyed, [&](const Edge& edge) { return tree.structures().link(tree.snapshot(), edge); });
+    named = keyed != edges.end() ? holders.begun_by(*keyed) : naming.key_holder(added);
     if (named == HolderId::none) named = naming.on_path(head);
     if (named == HolderId::none && !naming.is_shared(tree.parent(head))) {
       const std::vector<Edge> way = naming.off_path(head);

@@ -76,7 +76,7 @@ Levels SizeHistory::levels(const Schedule& schedule, Series series) const {
   Levels levels(schedule.clock.points().size(), start_[series]);
   double level = start_[series];
   PointIndex state = 0;
-  for (PointIndex point = 0; point < changes_.size(); ++point) {
+  for (PointIndex point = 0; !is_constant() && point <= schedule.clock.last(); ++point) {
     level += changes_[point].born[series];
     const double share = static_cast<double>(point - state) / (schedule.clock.state_after(state) - state);
     levels[point] = level - share * changes_[state].died[series];

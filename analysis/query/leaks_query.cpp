@@ -67,7 +67,7 @@ Record finding_record(const Leak& leak, const Recording& recording) {
           {"limit", std::string(name_of(leak.limit))},
           {"limit_is_assumed", leak.limit_is_assumed},
           {"grown", leak.grown},
-{"has_other_holders", leak.has_other_holders},
+          {"has_other_holders", leak.has_other_holders},
           {"site_classes", list_of(leak.site_classes)},
           {"inserted_at", list_of(leak.inserted_at)},
           {"pattern", unless_empty(leak.pattern)},

@@ -166,9 +166,9 @@ std::string outlook(const Leak& leak) {
 
 std::string evidence_text(const Leak& leak) {
   const GrowthEvidence& evidence = leak.evidence;
-  const std::string flow = fmt::format(
-      "{} arrived and {} left in {}", size_text(evidence.arrived.bytes), size_text(evidence.left.bytes),
-      readable(static_cast<Nanoseconds>(std::llround(evidence.seconds * 1e9))));
+  std::string flow = fmt::format("{} arrived and {} left in {}", size_text(evidence.arrived.bytes),
+                                 size_text(evidence.left.bytes),
+                                 readable(static_cast<Nanoseconds>(std::llround(evidence.seconds * 1e9))));
   if (evidence.periods == 0) return flow;
   return fmt::format("{}; {} to {} over {} of {}{}", flow, rate_text(evidence.low_bytes_per_s),
                      rate_text(evidence.high_bytes_per_s), counted(evidence.periods, "period"),
