@@ -78,12 +78,19 @@ class RunningVerdict {
  private:
   struct Abandoned {};
 
+  InputOptions input_options() {
+    return {.one_question = true, .progress = [this](const std::string&) -> Progress {
+              return [this](std::size_t, std::size_t) {
+                if (is_over_()) throw Abandoned();
+              };
+            }};
+  }
+
   bool look(const std::function<bool()>& is_over) {
-    const Progress check = [&](std::size_t, std::size_t) {
-      if (is_over()) throw Abandoned();
-    };
-    Input input(trace_, {.one_question = true,
-                         .progress = [&](const std::string&) -> const Progress& { return check; }});
+    is_over_ = is_over;
+    if (!input_) input_.emplace(trace_, input_options());
+    Input& input = *input_;
+    input.refresh();
     const std::size_t states = input.recording().collections().size();
     if (std::exchange(states_, states) == states) return false;
     const std::shared_ptr<const LeakReport> report = verdict_on(input, query_);
@@ -100,6 +107,8 @@ class RunningVerdict {
   fs::path trace_;
   const LeaksQuery& query_;
   Console& console_;
+  std::function<bool()> is_over_;
+  std::optional<Input> input_;  ///< Kept from look to look, so that only what is new is scanned.
   Clock::time_point next_look_ = Clock::now() + shortest_rest;
   std::size_t states_ = 0;
   std::optional<Verdict> said_;

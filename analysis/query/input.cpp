@@ -54,10 +54,14 @@ std::shared_ptr<const Structures> Input::structures(const Descriptions& descript
 void Input::refresh() {
   if (is_dump() || recording().complete()) return;
   Recording longer = recording().refreshed();
-  // Dropping a segment shifts every GcIndex. The open files stay readable.
-  if (longer.dropped_collections() != recording().dropped_collections()) return;
-  if (longer.file_bytes() != recording().file_bytes()) kept_.clear();
-  states_.extend(longer);
+  if (longer.dropped_collections() != recording().dropped_collections()) {
+    // Every GcIndex has shifted, so nothing that is kept holds any more.
+    kept_.clear();
+    states_ = StateStore(states_.options());
+  } else {
+    if (longer.file_bytes() != recording().file_bytes()) kept_.clear();
+    states_.extend(longer);
+  }
   recording_ = std::move(longer);
 }
 

@@ -22,6 +22,37 @@ namespace {
 
 constexpr std::size_t rows_at_a_terminal = 200;
 
+/// Takes in what the trace has gained. If it has dropped segments, the session's states shift with it.
+void follow_trace(Session& session, Console& console) {
+  Input& input = session.input();
+  if (input.is_dump()) return;
+  const std::uint64_t dropped_before = input.recording().dropped_collections();
+  input.refresh();
+  if (input.recording().dropped_collections() <= dropped_before) return;
+  const std::uint64_t shift = input.recording().dropped_collections() - dropped_before;
+  const auto is_lost = [shift](std::optional<State>& state) {
+    if (!state) return false;
+    if (raw(state->collection) >= shift) {
+      state->collection = static_cast<GcIndex>(raw(state->collection) - shift);
+      return false;
+    }
+    state.reset();
+    return true;
+  };
+  if (is_lost(session.chosen))
+    console.warn("the trace has dropped the state in view, so the last one is in view");
+  if (is_lost(session.keeping_since)) session.keeping_since = State{};
+  for (auto entry = session.captured.begin(); entry != session.captured.end();) {
+    if (is_lost(entry->second.bookmark.state)) {
+      console.warn(fmt::format("the trace has dropped {}, so heap state {} is released", entry->second.name,
+                               entry->first));
+      entry = session.captured.erase(entry);
+    } else {
+      ++entry;
+    }
+  }
+}
+
 class Interpreter {
  public:
   Interpreter(Session& session, Console& console) : session_(session), console_(console) {
@@ -88,7 +119,7 @@ class Interpreter {
       return exit_done;
     }
     if (command.name != "captureHeapState" && command.name != "time") session_.has_just_collected = false;
-    session_.input().refresh();
+    follow_trace(session_, console_);
     return Context::run(command, arguments, console_, {&session_.input(), session_.chosen});
   }
 

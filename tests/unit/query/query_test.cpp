@@ -79,6 +79,24 @@ TEST_F(Query, ForgetsItsResultsWhenTheTraceGrows) {
   EXPECT_LT(early.table.row_count, input.recording().collections().size());
 }
 
+TEST_F(Query, FollowsAFolderThatDropsSegments) {
+  FakeRun run(7, {.max_bytes = 60 << 10, .steps = 200});
+  run.collect(2);
+  run.flush();
+  Input input(run.path());
+  for (int round = 0; round < 5; ++round) {
+    run.collect(6);
+    run.flush();
+    input.refresh();
+    Input at_once(run.path());
+    EXPECT_EQ(written(ask(input, ObjectsQuery{}), Format::csv),
+              written(ask(at_once, ObjectsQuery{}), Format::csv));
+    EXPECT_EQ(written(ask(input, CollectionsQuery{}), Format::csv),
+              written(ask(at_once, CollectionsQuery{}), Format::csv));
+  }
+  EXPECT_GT(input.recording().dropped_collections(), 0U);
+}
+
 TEST_F(Query, AnAnswerOutlivesItsInput) {
   const std::string path = record();
   const auto answers = [](Input& input) {
