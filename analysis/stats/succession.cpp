@@ -59,6 +59,8 @@ std::vector<SpaceKind> space_kinds(const Snapshot& heap, std::span<const Space> 
 
 std::vector<Space> spaces_at(const Recording& recording, State state) {
   const TraceReader& reader = recording.reader();
+  if (state.side == Side::before && recording.collections().at(raw(state.collection)).lacks_before)
+    state = State::at_ordinal(state.ordinal() - 1);
   return reader.read(reader.collections().at(raw(state.collection)), {ChunkKind::checkpoint, state.side},
                      [&](const Chunk& chunk) { return read_checkpoint(chunk, reader.run()).spaces; });
 }

@@ -54,12 +54,23 @@ EventSource::EventSource(Recording recording)
       classes_(class_table_of(recording_)),
       scale_(recording_.run().reserved) {}
 
+State EventSource::stand_in(State state) const {
+  // A trace begins with a keyframe, which has both states.
+  const bool is_missing = state.side == Side::before && stored(state.collection).header.info.lacks_before;
+  return is_missing ? State::at_ordinal(state.ordinal() - 1) : state;
+}
+
 Checkpoint EventSource::checkpoint(State state) const {
+  if (stand_in(state) != state) {
+    Checkpoint previous = checkpoint(stand_in(state));
+    return {.spaces = std::move(previous.spaces), .unused = std::move(previous.unused)};
+  }
   return reader().read(stored(state.collection), {ChunkKind::checkpoint, state.side},
                        [&](const Chunk& chunk) { return read_checkpoint(chunk, reader().run()); });
 }
 
 RootSet EventSource::roots(State state) const {
+  state = stand_in(state);
   return reader().read(stored(state.collection), {ChunkKind::roots, state.side},
                        [&](const Chunk& chunk) { return read_roots(chunk, scale_, *reader().catalog()); });
 }

@@ -39,6 +39,8 @@ class EventSource {
 
  private:
   const TraceReader& reader() const { return recording_.reader(); }
+  /// `state` itself, or the previous one if it was not recorded.
+  State stand_in(State state) const;
   void decode_new(std::span<Block* const> blocks, const BlockList& list) const;
   void apply_completions(State state, std::span<Block* const> blocks, const BlockList& list) const;
 

@@ -57,7 +57,8 @@ void Rebuilder::step() {
   for (Block* block : added_) block->sources = {};
   earlier_spaces_ = std::exchange(checkpoint_, source_.checkpoint(next_)).spaces;
   TraceReader::blaming(stored.place, [&] {
-    next_.side == Side::before ? enter_before(stored.header) : enter_after(stored.header);
+    if (next_.side == Side::before) return enter_before(stored.header);
+    stored.header.info.lacks_before ? enter_after_skipping() : enter_after(stored.header);
   });
   state_ = next_;
   next_ = State::at_ordinal(next_.ordinal() + 1);
@@ -142,7 +143,8 @@ void Rebuilder::enter_before(const CollectionHeader& header) {
   if (continues && changes_ && header.keyframe_before) note_restated_overwrites(previous);
   if (changes_) changes_->replaced = std::move(previous);
   source_.apply_patches(next_, heap_, changes_.get());
-  if (identity_) read_samples();
+  new_samples_.clear();
+  if (identity_ && !header.info.lacks_before) read_samples();
   totals_.before = kept + added_objects();
   totals_.filler_bytes_before = filler_bytes(totals_.before);
 }
@@ -189,7 +191,6 @@ void Rebuilder::note_restated_overwrites(const BlockList& previous) {
 void Rebuilder::read_samples() {
   const RunInfo& run = source_.recording().run();
   const std::shared_ptr<const Catalog> catalog = source_.recording().catalog();
-  new_samples_.clear();
   for (const SampleEvent& event : source_.samples(next_.collection)) {
     const ObjectId id = heap_.id_at(source_.scale().position(event.object));
     if (id == ObjectId::none) continue;
@@ -248,12 +249,40 @@ void Rebuilder::enter_after(const CollectionHeader& header) {
   earlier_ = BlockList(std::move(earlier));
 
   if (identity_) {
-    carry_ids_by_source();
+    carry_ids_by_source(Arrival::unidentified);
     samples_.prune(heap_);
   } else {
     for (Block* block : added_) give_ids(*block, Arrival::unidentified);
   }
   totals_.after = thinned.empty() ? kept + added_objects() : heap_.objects();
+  totals_.died = totals_.before + totals_.unidentified - totals_.after;
+  totals_.filler_bytes_after = filler_bytes(totals_.after);
+}
+
+// The sources lead through any number of skipped collections, back to the previous state. An object without
+// one was born since, unless the recorder lost track of some object. Nothing is matched, because the program
+// has changed the graph meanwhile.
+void Rebuilder::enter_after_skipping() {
+  const RangeSet dropped(checkpoint_.dropped);
+  earlier_ = BlockList(heap_.remove(dropped, source_.scale()));
+  add_runs();
+  decode_all();
+  for_each_in_parallel(added_.size(), [&](std::size_t index) { source_.read_sources(*added_[index]); });
+  vacated_ = dropped | RangeSet(source_.apply_deaths(next_, heap_, changes_.get()));
+  source_.apply_patches(next_, heap_, changes_.get());
+  if (source_.classes().has_ambiguous_fillers())
+    kill_unreferenced(added_, heap_, source_.roots(next_), source_.classes(), source_.scale());
+
+  if (identity_) {
+    carry_ids_by_source(checkpoint_.moves_complete ? Arrival::allocated : Arrival::unidentified);
+    if (checkpoint_.moves_complete) totals_.allocated = std::exchange(totals_.unidentified, {});
+    read_samples();
+    samples_.prune(heap_);
+  } else {
+    for (Block* block : added_) give_ids(*block, Arrival::unidentified);
+  }
+  totals_.before += totals_.allocated;
+  totals_.after = heap_.objects();
   totals_.died = totals_.before + totals_.unidentified - totals_.after;
   totals_.filler_bytes_after = filler_bytes(totals_.after);
 }
@@ -278,7 +307,7 @@ void Rebuilder::prepare_matching() {
   earlier_ = BlockList(std::move(all));
 }
 
-void Rebuilder::carry_ids_by_source() {
+void Rebuilder::carry_ids_by_source(Arrival sourceless) {
   std::vector<MoveTotals> totals(added_.size());
   for_each_in_parallel(added_.size(), [&](std::size_t index) {
     Block& block = *added_[index];
@@ -301,7 +330,7 @@ void Rebuilder::carry_ids_by_source() {
     totals_.unidentified += totals[index].unidentified;
     if (totals[index].unidentified.objects == 0) continue;
     Block& block = *added_[index];
-    give_ids(block, Arrival::unidentified);
+    give_ids(block, sourceless);
     for (Entry entry = 0; entry < block.size(); ++entry) {
       if (block.is_object(entry) && block.sources[entry] == null_position) {
         block.ids[entry] = ObjectId{raw(block.first_id) + (block.position(entry) - block.first)};

@@ -61,6 +61,7 @@ class Rebuilder {
   /// Every object so far has a lower id.
   ObjectId next_id() const { return ObjectId{next_id_}; }
   const Origins& origins() const { return origins_; }
+  /// At `before:N`, or at `after:N` if the collection lacks its first state.
   const std::vector<SampleRecord>& new_samples() const { return new_samples_; }
   SampleTable& samples() { return samples_; }
 
@@ -76,9 +77,11 @@ class Rebuilder {
   void carry_ids_by_address(const BlockList& previous);
   void note_restated_overwrites(const BlockList& previous);
   void read_samples();
+  void enter_after_skipping();
   bool read_sources();
   void prepare_matching();
-  void carry_ids_by_source();
+  /// An object without a source gets a new id, and arrives as `sourceless`.
+  void carry_ids_by_source(Arrival sourceless);
   std::uint64_t filler_bytes(Amount objects) const;
 
   const EventSource& source_;

@@ -27,6 +27,8 @@ class Verifier {
     const RootSet roots = source_.roots(state_);
     check_roots(roots);
     check_references(roots);
+    const bool lacks_before = source_.stored(state_.collection).header.info.lacks_before;
+    if (state_.side == (lacks_before ? Side::after : Side::before)) check_samples();
     if (state_.side == Side::before) {
       check_allocations();
       check_other_chunks();
@@ -94,6 +96,9 @@ class Verifier {
         *last_after_ + totals.allocated != totals.before) {
       report("the last state and the allocations since do not add up to this one");
     }
+  }
+
+  void check_samples() {
     for (const SampleEvent& sample : source_.samples(state_.collection)) {
       const Block* block = rebuilder_.heap().block_at(source_.scale().position(sample.object));
       const Place object = object_at(sample.object);

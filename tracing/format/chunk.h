@@ -41,6 +41,7 @@ enum class ChunkKind : std::uint16_t {
   deaths,         ///< Objects that the collector found dead and left where they lie.
   details,        ///< Field accesses and calls since the previous collection.
   out_of_memory,  ///< Stands alone: it belongs to no collection.
+  values,         ///< The text of strings and boxed numbers.
 };
 
 struct ChunkLabel {

@@ -39,6 +39,8 @@ void RunCost::add(const CollectionInfo& pause) {
   collector_ns += pause.pause_ns - forced_ns;
   recorder_ns += pause.recorder_ns + forced_ns;
   longest_recorder_ns = std::max(longest_recorder_ns, pause.recorder_ns + forced_ns);
+  for (const SkippedCollection& skipped : pause.skipped)
+    add({.kind = skipped.kind, .pause_ns = skipped.pause_ns, .recorder_ns = skipped.recorder_ns});
 }
 
 std::string_view name_of(SpaceKind kind) {
@@ -68,5 +70,9 @@ std::string_view name_of(Resource resource) {
 std::string_view name_of(PointerMode mode) { return std::array{"all", "live"}.at(raw(mode)); }
 
 std::string_view name_of(SiteMode mode) { return std::array{"off", "sampled", "all"}.at(raw(mode)); }
+
+std::string_view name_of(WriteTracking tracking) {
+  return std::array{"unknown", "not_needed", "on", "off"}.at(raw(tracking));
+}
 
 }  // namespace heapreel

@@ -36,6 +36,10 @@ struct RunInfo {
   std::uint64_t max_direct_bytes = 0;   ///< Of direct buffers. By default the JVM allows the heap's maximum.
   std::uint64_t max_threads = 0;        ///< The lowest of the system's limits on threads and processes.
   bool exits_on_out_of_memory = false;  ///< The JVM is set to exit or crash at its first OutOfMemoryError.
+  /// Only chosen collections have a state, and objects that die between two states are left out.
+  bool light = false;
+  /// The most characters recorded of each string; 0 if the trace holds no program data.
+  std::uint32_t value_length = 0;
 };
 
 enum class SpaceKind : std::uint8_t { eden, survivor, old, humongous, archive, unknown };
@@ -96,6 +100,22 @@ enum class GcCause : std::uint8_t {
 /// The cause that the runtime's words stand for.
 GcCause cause_from(std::string_view words);
 
+/// Whether the kernel told the recorder which pages were written. Otherwise it hashed every old object.
+enum class WriteTracking : std::uint8_t {
+  unknown,     ///< As in format 1.
+  not_needed,  ///< The old objects were too few for it to pay.
+  on,
+  off,  ///< The kernel lacks it or forbids it, or the recorder was told to do without.
+};
+
+/// A pause of the collector that the trace has no states for. The fields are those of CollectionInfo.
+struct SkippedCollection {
+  GcKind kind = GcKind::other;
+  std::uint64_t start_ns = 0;
+  std::uint64_t pause_ns = 0;
+  std::uint64_t recorder_ns = 0;
+};
+
 /// One pause of the runtime.
 struct CollectionInfo {
   GcKind kind = GcKind::other;
@@ -121,12 +141,21 @@ struct CollectionInfo {
   std::uint64_t metaspace_bytes = 0;
   std::uint64_t direct_bytes = 0;  ///< By direct buffers, dead ones included until they are cleaned.
 
+  WriteTracking write_tracking = WriteTracking::unknown;
+  bool read_after_pause = false;  ///< The recorder read eden while the program ran on.
+  std::uint64_t waited_ns = 0;    ///< Of `recorder_ns`: for that reading of the previous collection's eden.
+  /// Only the state after it was recorded. In a replay, the state before it repeats the previous one, and
+  /// the objects that were born since then arrive in the state after it.
+  bool lacks_before = false;
+  std::uint64_t unread_bytes = 0;  ///< Allocated in eden since the previous state, and not read there.
+  std::vector<SkippedCollection> skipped;  ///< Since the previous state, earliest first.
+
   bool is_observation() const { return kind == GcKind::observed; }
 };
 
 /// The pauses of a recording, summed.
 struct RunCost {
-  std::uint64_t collections = 0;  ///< Without the observations.
+  std::uint64_t collections = 0;  ///< With the skipped ones, and without the observations.
   std::uint64_t observations = 0;
   std::uint64_t forced_collections = 0;  ///< Those of `collections` that the recorder asked for.
   std::uint64_t collector_ns = 0;        ///< In the collections that the program would have had anyway.
@@ -155,5 +184,6 @@ std::string_view name_of(GcCause cause);
 std::string_view name_of(Resource resource);
 std::string_view name_of(PointerMode mode);
 std::string_view name_of(SiteMode mode);
+std::string_view name_of(WriteTracking tracking);
 
 }  // namespace heapreel

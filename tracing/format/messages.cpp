@@ -2,6 +2,7 @@
 
 #include <trace.capnp.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "tracing/format/flat_message.h"
@@ -83,6 +84,8 @@ Chunk to_chunk(const SegmentHeader& header) {
     out.setMaxDirectBytes(run.max_direct_bytes);
     out.setMaxThreads(run.max_threads);
     out.setExitsOnOutOfMemory(run.exits_on_out_of_memory);
+    out.setLight(run.light);
+    out.setValueLength(run.value_length);
     write_cost(out.initEarlierCost(), header.earlier_cost);
   });
 }
@@ -105,7 +108,9 @@ SegmentHeader read_segment_header(const Chunk& chunk) {
                 .max_metaspace_bytes = in.getMaxMetaspaceBytes(),
                 .max_direct_bytes = in.getMaxDirectBytes(),
                 .max_threads = in.getMaxThreads(),
-                .exits_on_out_of_memory = in.getExitsOnOutOfMemory()};
+                .exits_on_out_of_memory = in.getExitsOnOutOfMemory(),
+                .light = in.getLight(),
+                .value_length = in.getValueLength()};
     for (const auto flag : in.getFlags()) run.flags.emplace_back(flag);
     require_format(!run.reserved.empty() && run.reserved.bytes() <= max_heap_bytes &&
                        run.reserved.begin != Address::null && raw(run.reserved.begin) % word_bytes == 0,
@@ -159,6 +164,7 @@ Checkpoint read_checkpoint(const Chunk& chunk, const RunInfo& run) {
           {checked_enum(space.getKind(), SpaceKind::unknown), used.begin, used.end, rest.end});
     }
     RangeSequence runs(run);
+    std::vector<std::uint32_t> parts;
     for (const auto stored : in.getRuns()) {
       const RunHeader header{runs.next(read_range(stored.getRange())),
                              stored.getPart(),
@@ -169,10 +175,11 @@ Checkpoint read_checkpoint(const Chunk& chunk, const RunInfo& run) {
                          header.objects.objects <= header.entries &&
                          header.objects.bytes <= header.range.bytes(),
                      "a run's counts do not fit its range");
-      require_format(checkpoint.runs.empty() || checkpoint.runs.back().part < header.part,
-                     "the parts of the runs do not ascend");
+      parts.push_back(header.part);
       checkpoint.runs.push_back(header);
     }
+    std::ranges::sort(parts);
+    require_format(std::ranges::adjacent_find(parts) == parts.end(), "two runs have the same part");
     return checkpoint;
   });
 }
@@ -203,6 +210,18 @@ Chunk to_chunk(const CollectionHeader& collection) {
     out.setMetaspaceBytes(info.metaspace_bytes);
     out.setDirectBytes(info.direct_bytes);
     out.setFirstId(raw(collection.first_id));
+    out.setWriteTracking(raw(info.write_tracking));
+    out.setReadAfterPause(info.read_after_pause);
+    out.setWaitedNs(info.waited_ns);
+    out.setLacksBefore(info.lacks_before);
+    out.setUnreadBytes(info.unread_bytes);
+    auto skipped = out.initSkipped(info.skipped.size());
+    for (unsigned next = 0; next < skipped.size(); ++next) {
+      skipped[next].setKind(raw(info.skipped[next].kind));
+      skipped[next].setStartNs(info.skipped[next].start_ns);
+      skipped[next].setPauseNs(info.skipped[next].pause_ns);
+      skipped[next].setRecorderNs(info.skipped[next].recorder_ns);
+    }
   });
 }
 
@@ -222,7 +241,18 @@ CollectionHeader read_collection(const Chunk& chunk) {
                         .classes_unloaded = in.getClassesUnloaded(),
                         .at_exit = in.getAtExit(),
                         .metaspace_bytes = in.getMetaspaceBytes(),
-                        .direct_bytes = in.getDirectBytes()};
+                        .direct_bytes = in.getDirectBytes(),
+                        .write_tracking = checked_enum(in.getWriteTracking(), WriteTracking::off),
+                        .read_after_pause = in.getReadAfterPause(),
+                        .waited_ns = in.getWaitedNs(),
+                        .lacks_before = in.getLacksBefore(),
+                        .unread_bytes = in.getUnreadBytes()};
+    for (const auto skipped : in.getSkipped()) {
+      info.skipped.push_back({checked_enum(skipped.getKind(), GcKind::other), skipped.getStartNs(),
+                              skipped.getPauseNs(), skipped.getRecorderNs()});
+    }
+    require_format(!info.lacks_before || !(in.getKeyframeBefore() || in.getKeyframeAfter()),
+                   "a keyframe lacks its first checkpoint");
     info.cause_kind = cause_from(info.cause);
     if (in.getTenuringThreshold() >= 0) info.tenuring_threshold = in.getTenuringThreshold();
     return CollectionHeader{

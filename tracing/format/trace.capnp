@@ -34,6 +34,8 @@ struct Header {
   maxThreads @17 :UInt64;
   exitsOnOutOfMemory @18 :Bool;
   earlierCost @19 :Cost;         # Of the earlier segments, which may have been dropped.
+  light @20 :Bool;               # Most collections are skipped, and objects that die young are left out.
+  valueLength @21 :UInt32;       # The most characters recorded of a string; 0 if the trace holds no program data.
 
   struct Cost {
     collections @0 :UInt64;
@@ -113,7 +115,7 @@ struct Checkpoint {
   }
   struct Run {
     range @0 :Range;
-    part @1 :UInt32;             # Of its shapes, slots and sources chunks. Higher than the last run's.
+    part @1 :UInt32;             # Of its shapes, slots and sources chunks. No other run has it.
     entries @2 :UInt32;          # Objects and stretches of dead space.
     objects @3 :UInt32;
     objectBytes @4 :UInt64;
@@ -151,6 +153,20 @@ struct Collection {
   metaspaceBytes @19 :UInt64;    # 0 if unknown.
   directBytes @20 :UInt64;       # 0 if unknown.
   firstId @21 :UInt64;           # Unless 0, every run of this collection reserves an id for each word, from here on.
+  writeTracking @22 :UInt8;      # WriteTracking
+  readAfterPause @23 :Bool;      # Eden was read while the program ran on.
+  waitedNs @24 :UInt64;          # Of recorderNs: waiting until the previous collection's eden had been read.
+  lacksBefore @25 :Bool;         # It has only a second checkpoint, which follows on the previous collection's.
+  unreadBytes @26 :UInt64;       # Of eden, in this and the skipped collections, that no run describes.
+  skipped @27 :List(Skipped);    # Since the previous collection, earliest first.
+
+  struct Skipped {
+    # A pause of the collector that has no checkpoints.
+    kind @0 :UInt8;              # GcKind
+    startNs @1 :UInt64;
+    pauseNs @2 :UInt64;
+    recorderNs @3 :UInt64;
+  }
 }
 
 struct OutOfMemory {

@@ -15,22 +15,38 @@ class BackgroundWriter::Queue {
  public:
   struct NewSegment {};
   using Item = std::variant<NewSegment, Chunk, SealedChunk, CollectionHeader, OutOfMemory, TraceEnd>;
+  using Items = std::deque<std::pair<Item, std::size_t>>;  ///< Each with its bytes.
 
   Queue(TraceWriter writer, WriterLimits limits, std::function<void(const std::string&)> on_failure)
       : writer_(std::move(writer)), limits_(limits), on_failure_(std::move(on_failure)) {
     items_.emplace_back(NewSegment{}, 0);
   }
 
-  bool begin_collection() {
+  bool begin_collection(bool may_begin_segment) {
     const std::lock_guard lock(mutex_);
     throw_if_failed();
     in_pause_ = true;
     deadline_.reset();
     const bool is_first = std::exchange(before_first_collection_, false);
-    if (!std::exchange(segment_is_due_, false)) return is_first;
+    if (!may_begin_segment || !std::exchange(segment_is_due_, false)) return is_first;
     items_.emplace_back(NewSegment{}, 0);
     segment_is_queued_ = true;
     return true;
+  }
+
+  bool is_segment_due() {
+    const std::lock_guard lock(mutex_);
+    return segment_is_due_;
+  }
+
+  void hold() {
+    const std::lock_guard lock(mutex_);
+    held_.emplace();
+  }
+
+  Items take_held() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(held_, {}).value_or(Items());
   }
 
   bool is_full() {
@@ -40,6 +56,10 @@ class BackgroundWriter::Queue {
 
   void push(Item item, std::size_t bytes) {
     std::unique_lock lock(mutex_);
+    if (held_ && !std::holds_alternative<OutOfMemory>(item)) {
+      held_->emplace_back(std::move(item), bytes);
+      return;
+    }
     const auto has_room = [&] { return bytes_ < limits_.queue_bytes * 3 / 2 || !failure_.empty(); };
     if (!has_room()) {
       if (!deadline_) deadline_ = std::chrono::steady_clock::now() + limits_.patience;
@@ -136,7 +156,8 @@ class BackgroundWriter::Queue {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::pair<Item, std::size_t>> items_;
+  Items items_;
+  std::optional<Items> held_;
   std::size_t bytes_ = 0;
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   std::string failure_;
@@ -163,7 +184,19 @@ BackgroundWriter::~BackgroundWriter() {
   }
 }
 
-bool BackgroundWriter::begin_collection() { return queue_->begin_collection(); }
+bool BackgroundWriter::begin_collection() { return queue_->begin_collection(true); }
+
+void BackgroundWriter::begin_collection_in_segment() { queue_->begin_collection(false); }
+
+bool BackgroundWriter::is_segment_due() const { return queue_->is_segment_due(); }
+
+void BackgroundWriter::hold() { queue_->hold(); }
+
+void BackgroundWriter::release_held() {
+  for (auto& [item, bytes] : queue_->take_held()) queue_->push(std::move(item), bytes);
+}
+
+void BackgroundWriter::discard_held() { queue_->take_held(); }
 
 void BackgroundWriter::add(Chunk chunk) {
   // Bulk is compressed while it is in this thread's cache, and its memory is free for the next chunk at once.

@@ -36,8 +36,16 @@ class BackgroundWriter {
   /// True if this collection begins a segment, and so needs all names and a keyframe. Until `commit`, the
   /// thread leaves the processors to the collector, unless the queue is full.
   bool begin_collection();
+  /// The same for a collection that cannot begin a segment.
+  void begin_collection_in_segment();
+  /// True if the next `begin_collection` will begin a segment.
+  bool is_segment_due() const;
   /// From any thread.
   void add(Chunk chunk);
+  /// Keeps the chunks that are added from now on in memory, until one of the next two is called.
+  void hold();
+  void release_held();
+  void discard_held();
   void commit(CollectionHeader collection);
   void add(OutOfMemory error);
   /// After a `commit`: waits until everything is in the file.
