@@ -10,6 +10,7 @@
 
 #include "analysis/diff/id_set.h"
 #include "analysis/diff/temporaries.h"
+#include "rebuild/replay/rebuilder.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -84,11 +85,8 @@ Diff diff_states(Replay& replay, State earlier, State later, const Chain& chain,
     throw UsageError(
         fmt::format("{} comes after {}: give the earlier state first", to_string(earlier), to_string(later)));
   }
-  const auto snapshot_at = [&](State state) {
-    replay.seek(state);
-    return std::make_unique<const Snapshot>(replay.snapshot());
-  };
-  std::unique_ptr<const Snapshot> earlier_heap = snapshot_at(earlier);
+  replay.seek(earlier);
+  auto earlier_heap = std::make_unique<const Snapshot>(replay.snapshot());
   Differ differ(*earlier_heap, chain, scope);
   if (earlier_heap->size() > most_objects_to_hold) earlier_heap.reset();
 
@@ -99,9 +97,14 @@ Diff diff_states(Replay& replay, State earlier, State later, const Chain& chain,
     temporaries.add_allocations(replay);
     if (progress) progress(collection - first, last - first);
   }
-  differ.count_later(*snapshot_at(later), &temporaries);
+  const auto last_use_of = [&](State state) {
+    replay.seek(state);
+    const bool is_large = replay.rebuilder().totals().before.objects > most_objects_to_hold;
+    return is_large ? replay.take_snapshot() : replay.snapshot();
+  };
+  differ.count_later(last_use_of(later), &temporaries);
 
-  if (!earlier_heap) earlier_heap = snapshot_at(earlier);
+  if (!earlier_heap) earlier_heap = std::make_unique<const Snapshot>(last_use_of(earlier));
   Diff diff = differ.finish(*earlier_heap);
   for (const Gap& gap : replay.recording().gaps()) {
     if (gap.collection > earlier.collection && gap.collection <= later.collection) diff.gaps.push_back(gap);

@@ -40,8 +40,8 @@ struct Diff {
 };
 
 /// Costs one replay up to `later`, and two snapshots. If the earlier state has more than
-/// `most_objects_to_hold`, only its ids are held meanwhile, and a second replay brings it back. Throws
-/// UsageError if `later` comes before `earlier`.
+/// `most_objects_to_hold`, only its ids are held meanwhile, and a second replay brings it back. The
+/// replay needs a `seek` afterwards. Throws UsageError if `later` comes before `earlier`.
 Diff diff_states(Replay& replay, State earlier, State later, const Chain& chain,
                  Scope scope = Scope::everything, const Progress& progress = {},
                  ObjectIndex most_objects_to_hold = 4'000'000);

@@ -98,11 +98,13 @@ Plan plan_for(const Recording& recording) {
 
 class LeakObserver::Follower {
  public:
-  Follower(const Recording& recording, const Descriptions& descriptions, const LeakOptions& options)
+  Follower(const Recording& recording, const Descriptions& descriptions, const LeakOptions& options,
+           ObjectIndex most_objects_to_copy)
       : recording_(recording),
         catalog_(recording.catalog()),
         structures_(*catalog_, descriptions),
-        options_(options) {
+        options_(options),
+        most_objects_to_copy_(most_objects_to_copy) {
     if (recording.collections().empty()) {
       report = {.doubt = "the trace has no collections",
                 .advice = "run it with `heapreel leaks -- COMMAND`, which does not wait for the collector",
@@ -135,14 +137,20 @@ class LeakObserver::Follower {
     clock_->add_state(replay.state().collection, seconds_at(info(index)), allocated_bytes_,
                       std::min(first_id_.value_or(limit), limit), limit);
     first_id_.reset();
-    if (index == plan_.states.back()) {
-      report = judge_now(replay);
-    } else if (index == plan_.before_exit) {
-      earlier_ = judge_now(replay);
-      const double end = seconds_at(info(plan_.states.back()));
-      const bool is_late = seconds_at(info(index)) >= (1 - 2.5 * tear_down_share) * end;
-      if (earlier_->verdict == Verdict::clean && is_late) report = std::move(earlier_);
+    if (index != plan_.states.back() && index != plan_.before_exit) return;
+    const State state = replay.state();
+    const bool takes_state = replay.totals().after.objects > most_objects_to_copy_;
+    LeakReport found = judge_state(takes_state ? replay.take_snapshot() : replay.snapshot(), index);
+    const double end = seconds_at(info(plan_.states.back()));
+    const bool is_late = seconds_at(info(index)) >= (1 - 2.5 * tear_down_share) * end;
+    if (index == plan_.states.back() || (found.verdict == Verdict::clean && is_late)) {
+      report = std::move(found);
+      return;
     }
+    earlier_ = std::move(found);
+    if (!takes_state) return;
+    replay.start_keeping_changes();
+    replay.seek(state);
   }
 
   std::optional<LeakReport> report;
@@ -175,11 +183,9 @@ class LeakObserver::Follower {
     departures_.emplace(*clock_, structures_, *catalog_);
   }
 
-  LeakReport judge_now(Replay& replay) {
-    const bool is_last = raw(replay.state().collection) == plan_.states.back();
-    facts_.capacity.used_metaspace_bytes =
-        static_cast<double>(info(raw(replay.state().collection)).metaspace_bytes);
-    const Snapshot snapshot = replay.snapshot();
+  LeakReport judge_state(const Snapshot& snapshot, std::size_t collection) {
+    const bool is_last = collection == plan_.states.back();
+    facts_.capacity.used_metaspace_bytes = static_cast<double>(info(collection).metaspace_bytes);
     const HeapGraph graph(snapshot);
     const OwnerTree tree(graph, structures_, leak_tree_options());
     Departures departures = is_last ? std::move(*departures_) : *departures_;
@@ -194,6 +200,7 @@ class LeakObserver::Follower {
   std::shared_ptr<const Catalog> catalog_;
   Structures structures_;
   LeakOptions options_;
+  ObjectIndex most_objects_to_copy_;
   Plan plan_;
   RunFacts facts_;
   Merlin merlin_;
@@ -206,8 +213,8 @@ class LeakObserver::Follower {
 };
 
 LeakObserver::LeakObserver(const Recording& recording, const Descriptions& descriptions,
-                           const LeakOptions& options)
-    : follower_(std::make_unique<Follower>(recording, descriptions, options)) {}
+                           const LeakOptions& options, ObjectIndex most_objects_to_copy)
+    : follower_(std::make_unique<Follower>(recording, descriptions, options, most_objects_to_copy)) {}
 LeakObserver::~LeakObserver() = default;
 
 void LeakObserver::observe(Replay& replay) { follower_->observe(replay); }
@@ -216,7 +223,8 @@ LeakReport LeakObserver::report() { return std::move(follower_->report.value());
 
 LeakReport find_leaks(Replay& replay, const Descriptions& descriptions, const Progress& progress,
                       const LeakOptions& options) {
-  LeakObserver observer(replay.recording(), descriptions, options);
+  constexpr ObjectIndex most_objects_to_copy = 8'000'000;
+  LeakObserver observer(replay.recording(), descriptions, options, most_objects_to_copy);
   observe_trace(replay, std::array<Observer*, 1>{&observer}, progress);
   return observer.report();
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/audit/observer.h"
 #include "analysis/leaks/observer.h"
+#include "analysis/query/leaks_query.h"
 #include "analysis/stats/observer.h"
 
 namespace heapreel {
@@ -53,25 +54,25 @@ class LifeObserver : public Observer {
 
 Survey survey(Input& input, const SurveyOptions& options) {
   TotalsObserver totals;
-  LeakObserver leaks(input.recording(), options.descriptions);
+  std::optional<LeakObserver> leaks;
   std::optional<LifeObserver> lives;
   std::vector<Observer*> observers{&totals};
-  if (options.follows_lives) lives.emplace(input.recording());
-  if (lives && options.lives_apart) {
-    observe_trace(input.replay(), std::array<Observer*, 1>{&*lives}, input.progress("auditing"));
-  } else if (lives) {
-    observers.push_back(&*lives);
+  if (options.follows_lives) observers.push_back(&lives.emplace(input.recording()));
+  Survey found;
+  if (options.verdict_apart) {
+    found.leaks = verdict_on(input, {.descriptions = options.descriptions});
+  } else {
+    observers.push_back(&leaks.emplace(input.recording(), options.descriptions));
   }
-  observers.push_back(&leaks);
   observers.insert(observers.end(), options.observers.begin(), options.observers.end());
   observe_trace(input.replay(), observers, input.progress("replaying"));
 
-  Survey found{.totals = input.kept("", [&] { return std::move(totals.totals); })};
+  found.totals = input.kept("", [&] { return std::move(totals.totals); });
   if (lives) {
     found.audit = input.kept("", [&] { return std::move(lives->audit); });
     found.survival = std::move(lives->survival);
   }
-  found.leaks = std::make_shared<const LeakReport>(leaks.report());
+  if (leaks) found.leaks = std::make_shared<const LeakReport>(leaks->report());
   return found;
 }
 

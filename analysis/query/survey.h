@@ -16,8 +16,8 @@ struct SurveyOptions {
   Descriptions descriptions = built_in_descriptions();
   bool follows_lives = true;         ///< Without it there is no audit and no survival.
   std::vector<Observer*> observers;  ///< The caller's own, which share the replay.
-  /// Gives the audit and the survival curves a replay of their own, which lowers the peak of memory.
-  bool lives_apart = false;
+  /// Gives the verdict a replay of its own, which lowers the peak of memory.
+  bool verdict_apart = false;
 };
 
 struct Survey {

@@ -15,8 +15,8 @@ struct ReportOptions {
   Descriptions descriptions = built_in_descriptions();
   std::size_t most_bytes = 9'500'000;  ///< Of the data as JSON. Collections are left out until it fits.
   std::uint64_t objects_to_examine = 24'000'000;  ///< See ExaminationPlan.
-  /// Where a collection leaves more in the heap, the audit gets a second replay, to save memory.
-  std::uint64_t largest_heap_for_one_replay = std::uint64_t{2} << 30;
+  /// Where a collection leaves more in the heap, the leak verdict gets a second replay, to save memory.
+  std::uint64_t largest_heap_for_one_replay = std::uint64_t{512} << 20;
 };
 
 struct Report {

@@ -174,7 +174,7 @@ TEST(Report, ComesFromOneReplayAndSaysWhatALargeHeapLeavesOut) {
   EXPECT_EQ(std::ranges::count(whole.caveats, CaveatKind::left_out, &Caveat::kind), 0);
 }
 
-TEST(Report, IsTheSameWhereTheAuditHasAReplayOfItsOwn) {
+TEST(Report, IsTheSameWhereTheVerdictHasAReplayOfItsOwn) {
   FakeRun run(5);
   run.collect(20);
   run.finish();

@@ -11,7 +11,7 @@ add_custom_command(
   VERBATIM)
 add_custom_target(research_test_programs DEPENDS ${classes}/Busy.class)
 
-heapreel_tests(heapreel_audit heapreel_simulate heapreel_write nlohmann_json::nlohmann_json)
+heapreel_tests(heapreel_query heapreel_write nlohmann_json::nlohmann_json)
 add_dependencies(research_tests heapreel heapreel_agent heapreel_cases heapreel_workloads research_test_programs)
 set_source_files_properties(study.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_BUILD=\"${PROJECT_BINARY_DIR}\";HEAPREEL_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
