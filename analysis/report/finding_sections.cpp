@@ -49,16 +49,29 @@ const List& list_in(const Record& record, std::string_view key) {
   return std::get<List>(std::ranges::find(record, key, &Member::key)->value);
 }
 
-/// The first entries of `watch` or `ruled_out`, each with its points. `entries` are what `records` were made
-/// of.
-template <typename Entry>
-List other_holders(const List& records, const std::vector<Entry>& entries) {
+/// The first of `findings` or `watch`. `records` are what the answer has made of `leaks`.
+List finding_list(const List& records, const std::vector<Leak>& leaks, const Recording& recording) {
   List list;
-  for (const Entry& entry : first_of(entries, most_ruled_out)) {
-    Record record =
-        pick(std::get<Record>(records[list.size()]), {"holder", "holders", "reason", "text", "bytes"});
-    record.push_back({"points", points_of(entry.series)});
+  for (const Leak& leak : first_of(leaks, most_findings)) {
+    Record record = std::get<Record>(records[list.size()]);
+    std::erase_if(record, [](const Member& member) { return member.key == "series"; });
+    record = bounded(std::move(record));
+    std::ranges::move(finding_extras(leak, recording), std::back_inserter(record));
     list.emplace_back(std::move(record));
+  }
+  return list;
+}
+
+/// Those that still grow come first, so that the limit never hides one behind a larger one that is flat.
+List ruled_out_list(const List& records, const std::vector<RuledOut>& entries) {
+  List list;
+  for (const bool grows : {true, false}) {
+    for (std::size_t index = 0; index < entries.size() && list.size() < most_ruled_out; ++index) {
+      if (entries[index].grew_steadily != grows) continue;
+      Record record = bounded(std::get<Record>(records[index]));
+      record.push_back({"points", points_of(entries[index].series)});
+      list.emplace_back(std::move(record));
+    }
   }
   return list;
 }
@@ -67,21 +80,13 @@ List other_holders(const List& records, const std::vector<Entry>& entries) {
 
 Record leaks_section(const std::shared_ptr<const LeakReport>& report, const Recording& recording) {
   const Table table = leaks_answer(report, recording).table;
-  List findings;
-  for (const Leak& leak : first_of(report->findings, most_findings)) {
-    Record finding = record_at(
-        table, findings.size(),
-        {"holders", "class", "objects", "bytes", "growth_bytes_per_s", "from", "to", "sites", "inserted_at"});
-    std::ranges::move(finding_extras(leak, recording), std::back_inserter(finding));
-    findings.emplace_back(std::move(finding));
-  }
   Record section = pick(table.summary, {"verdict", "advice", "out_of_memory"});
   section.insert(section.end(),
                  {{"summary", summary_of(*report)},
                   {"finding_count", table.row_count},
-                  {"findings", findings},
-                  {"watch", other_holders(list_in(table.summary, "watch"), report->watch)},
-                  {"ruled_out", other_holders(list_in(table.summary, "ruled_out"), report->ruled_out)}});
+                  {"findings", finding_list(records_of(table), report->findings, recording)},
+                  {"watch", finding_list(list_in(table.summary, "watch"), report->watch, recording)},
+                  {"ruled_out", ruled_out_list(list_in(table.summary, "ruled_out"), report->ruled_out)}});
   return section;
 }
 

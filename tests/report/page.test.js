@@ -20,7 +20,7 @@ test("the verdict comes first, with a path for each holder", () => visit(leak, a
   const [finding] = ask("leaks", "leak.reel").findings;
   assert.match(await page.textContent("main > :first-child h1"), /^leakMember grows by/);
   assert.deepEqual(await page.locator(".path .blamed .via code").allTextContents(), finding.holders.map((holder) => `static ${holder}`));
-  assert.ok((await page.textContent("article")).includes(`Cutting both holders frees ${size(finding.bytes)}.`));
+  assert.ok((await page.textContent(".finding.leak")).includes(`Cutting both holders frees ${size(finding.bytes)}.`));
   assert.equal((await rowsOf(page, "Not leaks"))[0][0], "Catalog.PRODUCTS");
   await clickThrough(page);
 }));

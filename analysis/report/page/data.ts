@@ -22,14 +22,15 @@ export interface Route { label: string; freed_alone: Amount; skipped: number; st
 /** Part of a finding of `leaks`, and from `manner` on its words and what is drawn. */
 export interface Leak {
   holders: string[]; class: string; objects: number; bytes: number; growth_bytes_per_s: number; from: string; to: string;
-  sites: string[]; inserted_at: string[];
+  sites: string[]; inserted_at: string[]; seconds_to_full: number | null;
+  /** In `watch`: why it is no finding. */
+  text?: string;
   manner: string; outlook: string; evidence_text: string; remarks: string[]; routes: Route[]; points: Growth;
 }
-/** An entry of `ruled_out` has a holder, and one of `watch` has several. */
-export interface NoLeak { holder?: string | null; holders?: string[]; reason: string; text: string; bytes: number; points: Growth }
+export interface NoLeak { holder: string | null; reason: string; text: string; bytes: number; grew_steadily: boolean; points: Growth }
 export interface Leaks {
   verdict: "leak" | "clean" | "inconclusive"; advice: string | null; out_of_memory: object | null; summary: string;
-  finding_count: number; findings: Leak[]; watch: NoLeak[]; ruled_out: NoLeak[];
+  finding_count: number; findings: Leak[]; watch: Leak[]; ruled_out: NoLeak[];
 }
 
 export interface Finding {

@@ -27,7 +27,7 @@ function holderPath(route: Route, leak: Leak) {
     leak.holders.length > 1 && note(`Cutting this one alone frees ${size(route.freed_alone.bytes)}.`));
 }
 
-const lines = (frames: string[]): Child => frames.slice(0, 3).map((frame) => h("div", { title: frame }, code(withoutPackage(frame))));
+const lines = (frames: string[]): Child => frames.map((frame) => h("div", { title: frame }, code(withoutPackage(frame))));
 
 function growthChart(leak: Leak) {
   const points = leak.points;
@@ -40,33 +40,38 @@ function growthChart(leak: Leak) {
 
 function leakCard(leak: Leak, place: number) {
   const who = leak.holders.length === 1 ? "Letting go" : `Cutting ${leak.holders.length === 2 ? "both" : "all " + leak.holders.length} holders`;
-  return h("article", { class: "card finding leak" },
-    h("h3", {}, h("span", { class: "badge" }, `Leak ${place + 1}`), code(leak.class)),
+  const isWatched = leak.text !== undefined;
+  return h("details", { class: `card finding ${isWatched ? "inconclusive" : "leak"}`, open: isWatched ? undefined : "" },
+    h("summary", {}, h("h3", {}, h("span", { class: "badge" }, isWatched ? "Watch" : `Leak ${place + 1}`), code(isWatched ? leak.holders[0] : leak.class),
+      isWatched && h("small", {}, `grows by ${rate(leak.growth_bytes_per_s)} · ${leak.text}`))),
     h("p", {}, `${counted(leak.objects, "object")} at ${leak.to}, growing by ${rate(leak.growth_bytes_per_s)} since `,
       `${leak.from}; ${leak.manner}. `, h("b", {}, `${who} frees ${size(leak.bytes)}.`),
       [leak.outlook, ...leak.remarks].map((text) => text !== "" && ` ${capital(text)}.`)),
-    note(`${capital(leak.evidence_text)}.`),
+    note(`Evidence: ${leak.evidence_text}.`),
     h("div", { class: "beside" },
       h("div", { class: "paths" }, leak.routes.map((route) => holderPath(route, leak))),
       h("div", {}, h("h4", {}, "Kept by ", code(withoutPackage(leak.routes[0].label))), growthChart(leak), h("h4", {}, "Allocated at"),
-        leak.sites.length > 0 ? lines(leak.sites)
+        leak.sites.length > 0 ? lines(leak.sites.slice(0, 3))
           : note("None of them was sampled. Record with ", code("--sites all"), " to see the line."),
         leak.inserted_at.length > 0 && [h("h4", {}, "Inserted at"), lines(leak.inserted_at)])),
     leak.holders.length > leak.routes.length && note(`${counted(leak.holders.length - leak.routes.length, "more holder")}: see `, code("heapreel leaks"), "."));
 }
 
 function holderTable(title: string, rows: NoLeak[], why: string, amount: string): Child {
-  const colourOf = (row: NoLeak) => (rows === leaks.watch || row.reason === "undecided" ? "var(--warning)" : undefined);
+  const colourOf = (row: NoLeak) => (grows(row) ? "var(--warning)" : undefined);
   return rows.length > 0 && card(h("h3", {}, title),
     new Table<NoLeak>(title, amount, true, 5).show([
-      nameColumn("Holder", (row) => row.holders?.[0] ?? row.holder ?? "(garbage)"),
+      nameColumn("Holder", (row) => row.holder ?? "(garbage)"),
       textColumn(why, (row) => row.text),
       numberColumn(amount, (row) => row.bytes, (bytes, row) => [sparkline(row.points, colourOf(row)), h("span", { class: "aligned" }, size(bytes))]),
     ], rows).element);
 }
 
+const grows = (row: NoLeak): boolean => row.grew_steadily || row.reason === "undecided" || row.reason === "slowing";
+
 export const ruledOut = (): Child =>
-  [holderTable("Watch", leaks.watch, "Why no finding", "Holds"), holderTable("Not leaks", leaks.ruled_out, "Why not", "At most")];
+  [holderTable("Still growing", leaks.ruled_out.filter(grows), "Why no finding", "At most"),
+    holderTable("Not leaks", leaks.ruled_out.filter((row) => !grows(row)), "Why not", "At most")];
 
 export function verdict(): Child {
   const last = data.examined[data.examined.length - 1];
@@ -75,6 +80,7 @@ export function verdict(): Child {
     h("div", { class: `banner ${leaks.verdict}` },
       h("h1", {}, h("span", { class: "badge" }, leaks.verdict), h("span", {}, headline())),
       leaks.verdict === "leak" && leaks.out_of_memory !== null && h("p", {}, `${capital(leaks.summary)}.`),
+      leaks.findings.slice(0, 1).map((worst) => Boolean(worst.seconds_to_full) && h("p", {}, `${capital(worst.outlook)}.`)),
       leaks.advice !== null && h("p", {}, `Next: ${leaks.advice}`),
       faults > 0 && h("p", {}, `The audit of the collector has ${counted(faults, "finding")}, below.`),
       figures(["JVM", `JDK ${info.jdk}, ${info.collector}`], ["Recorded", time(info.duration_ns)], ["Collections", count(info.collections)],
@@ -83,5 +89,6 @@ export function verdict(): Child {
     data.caveats.map(({ text }) => h("p", { class: "caveat" }, `${text.startsWith(data.name) ? text : capital(text)}.`)),
     leaks.findings.map(leakCard),
     leaks.finding_count > leaks.findings.length && note(`These are the ${leaks.findings.length} fastest. `, code("heapreel leaks -n 0"), " has all."),
+    leaks.watch.map(leakCard),
   ];
 }
