@@ -1,5 +1,7 @@
 #include "analysis/cli/commands.h"
 
+#include "analysis/cli/value_commands.h"
+
 namespace heapreel {
 
 std::vector<Command> all_commands() {
@@ -12,6 +14,8 @@ std::vector<Command> all_commands() {
       verify_command(),
       heap_command(),
       objects_command(),
+      show_command(),
+      threads_command(),
       diff_command(),
       history_command(),
       top_command(),

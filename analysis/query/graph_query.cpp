@@ -7,6 +7,7 @@
 #include "analysis/graph/owners.h"
 #include "analysis/graph/what_if.h"
 #include "analysis/output/readable.h"
+#include "analysis/query/value_cells.h"
 
 namespace heapreel {
 namespace {
@@ -64,7 +65,14 @@ std::vector<ObjectIndex> objects_of(const Input& input, const Snapshot& heap, co
   return objects;
 }
 
-void add_owner_lines(const Owner& owner, std::size_t number, bool is_one_object,
+/// The value of the object that a step leads to; empty if it has none.
+std::string brief_at(const Values& values, const Step& step) {
+  const ObjectIndex object = values.heap().find(step.id);
+  return object == no_object || values.heap().class_stood_for(object) != ClassId::none ? ""
+                                                                                       : values.brief(object);
+}
+
+void add_owner_lines(const Values& values, const Owner& owner, std::size_t number, bool is_one_object,
                      std::vector<std::string>& lines) {
   const Path& path = owner.path;
   std::string what = is_one_object ? "it" : counted(owner.objects, "object");
@@ -76,11 +84,14 @@ void add_owner_lines(const Owner& owner, std::size_t number, bool is_one_object,
   lines.emplace_back();
   lines.push_back(fmt::format("{}. {} holds {}", number, owner.holder, what));
   for (const Step& step : path.steps) {
-    lines.push_back(fmt::format("     {} -> {} #{}", to_string(step), step.class_name, raw(step.id)));
+    const std::string brief = brief_at(values, step);
+    lines.push_back(fmt::format("     {} -> {} #{}{}{}", to_string(step), step.class_name, raw(step.id),
+                                brief.empty() ? "" : " ", brief));
   }
 }
 
-std::vector<std::string> why_text(const std::string& subject, const Ownership& found, std::size_t limit) {
+std::vector<std::string> why_text(const Values& values, const std::string& subject, const Ownership& found,
+                                  std::size_t limit) {
   std::vector<std::string> lines{
       fmt::format("{}: {}; {}", subject, readable(found.asked), counted(found.owners.size(), "owner"))};
   const auto add = [&](Amount amount, const char* what) {
@@ -92,7 +103,7 @@ std::vector<std::string> why_text(const std::string& subject, const Ownership& f
   add(found.unreachable, "unreachable, not yet collected");
   add(found.nested, "reached only through others of them");
   for (std::size_t index = 0; index < std::min(limit, found.owners.size()); ++index) {
-    add_owner_lines(found.owners[index], index + 1, found.asked.objects == 1, lines);
+    add_owner_lines(values, found.owners[index], index + 1, found.asked.objects == 1, lines);
   }
   if (found.owners.size() > limit) {
     lines.push_back(
@@ -101,7 +112,14 @@ std::vector<std::string> why_text(const std::string& subject, const Ownership& f
   return lines;
 }
 
-Row owner_row(const Owner& owner) {
+Row owner_row(const Values& values, const Owner& owner) {
+  List steps = steps_of(owner.path);
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const Step& step = owner.path.steps[index];
+    auto& record = std::get<Record>(steps[index]);
+    record.push_back({"value", value_of(values, values.heap().find(step.id))});
+    record.push_back({"summary", unless_empty(brief_at(values, step))});
+  }
   return {owner.holder,
           Count{owner.objects},
           unless_empty(owner.by_way_of),
@@ -109,7 +127,7 @@ Row owner_row(const Owner& owner) {
           std::string(name_of(owner.path.root)),
           owner.path.certain,
           to_string(owner.path),
-          steps_of(owner.path)};
+          steps};
 }
 
 }  // namespace
@@ -161,9 +179,10 @@ Answer ask(Input& input, const WhyQuery& query) {
   const std::vector<ObjectIndex> objects = objects_of(input, heap, query);
   const auto found = std::make_shared<const Ownership>(
       owners_of(state->graph(), *input.structures(query.descriptions), objects, state->reach()));
+  Caveats caveats = input.caveats();
+  const std::shared_ptr<const Values> values = values_if_readable(input, state->shared_snapshot(), caveats);
   const std::string subject =
-      objects.size() == 1 ? fmt::format("{} #{}", type_text(heap, objects[0]), raw(heap.id(objects[0])))
-                          : std::get<std::string>(query.objects);
+      objects.size() == 1 ? object_with_value(*values, objects[0]) : std::get<std::string>(query.objects);
   Answer answer{
       {.summary = {{"total", found->asked},
                    {"strongly_held", found->strongly_held},
@@ -173,12 +192,12 @@ Answer ask(Input& input, const WhyQuery& query) {
        .columns =
            {{"holder"}, {"objects"}, {"by_way_of"}, {"strength"}, {"root"}, {"certain"}, {"path"}, {"steps"}},
        .row_count = found->owners.size(),
-       .row = [found](std::size_t index) { return owner_row(found->owners[index]); }},
-      input.caveats()};
-  answer.as_text = [found,
+       .row = [found, values](std::size_t index) { return owner_row(*values, found->owners[index]); }},
+      caveats};
+  answer.as_text = [found, values,
                     title = subject + " in " + state_name(input, heap)](std::optional<std::size_t> limit) {
     const std::size_t shown = limit == 0 ? found->owners.size() : limit.value_or(owners_in_text);
-    return std::vector<Table>{{.lead = why_text(title, *found, shown)}};
+    return std::vector<Table>{{.lead = why_text(*values, title, *found, shown)}};
   };
   return answer;
 }

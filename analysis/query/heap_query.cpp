@@ -10,6 +10,7 @@
 #include "analysis/classify/class_pattern.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/naming.h"
+#include "analysis/query/value_cells.h"
 
 namespace heapreel {
 namespace {
@@ -78,7 +79,8 @@ bool is_identified(const Snapshot& heap, ObjectIndex object) {
   return heap.origin(object).arrival != Arrival::unidentified;
 }
 
-Row object_row(const Snapshot& heap, ObjectIndex object, bool is_text) {
+Row object_row(const Values& values, ObjectIndex object, bool is_text) {
+  const Snapshot& heap = values.heap();
   const ClassId stood_for = heap.class_stood_for(object);
   return {raw(heap.id(object)),
           is_identified(heap, object),
@@ -88,7 +90,9 @@ Row object_row(const Snapshot& heap, ObjectIndex object, bool is_text) {
           std::string(name_of(heap.space(object))),
           heap.class_of(object).is_array() ? Value(Count{heap.length(object)}) : Value(),
           stood_for == ClassId::none ? Value() : Value(heap.catalog()[stood_for].name),
-          is_text ? Value(references_in_brief(heap, object)) : Value(references_of(heap, object))};
+          is_text ? Value(references_in_brief(heap, object)) : Value(references_of(heap, object)),
+          value_of(values, object),
+          unless_empty(values.summary(object))};
 }
 
 struct SpaceUse {
@@ -156,6 +160,8 @@ Answer ask(Input& input, const ObjectsQuery& query) {
     if (!is_identified(*heap, object)) unidentified += {1, heap->bytes(object)};
   }
 
+  Caveats caveats = input.caveats();
+  const std::shared_ptr<const Values> values = values_if_readable(input, heap, caveats);
   Table table{.columns = {{"id"},
                           unidentified.objects == 0 ? hidden_column("identified") : TableColumn{"identified"},
                           {"address"},
@@ -164,12 +170,15 @@ Answer ask(Input& input, const ObjectsQuery& query) {
                           {"space"},
                           hidden_column("length"),
                           hidden_column("stands_for"),
-                          {"refs"}},
+                          {"refs"},
+                          hidden_column("value"),
+                          {"summary"}},
               .row_count = objects->size(),
-              .row = [=](std::size_t index) { return object_row(*heap, (*objects)[index], false); }};
+              .row = [=](std::size_t index) { return object_row(*values, (*objects)[index], false); }};
   if (objects->empty()) table.notes.push_back(fmt::format("No such object in {}.", state_name(input, *heap)));
-  Answer answer{table, input.caveats()};
-  table.row = [=](std::size_t index) { return object_row(*heap, (*objects)[index], true); };
+  Answer answer{table, caveats};
+  table.row = [=](std::size_t index) { return object_row(*values, (*objects)[index], true); };
+  table.columns.back().key = "value";
   answer.set_text({table});
   if (std::ranges::count(is_selected, 1) == 0)
     answer.add(Caveat{CaveatKind::no_match, fmt::format("no class matches '{}'", query.classes)});

@@ -5,8 +5,11 @@
 #include <set>
 
 #include "analysis/cli/parameters.h"
+#include "analysis/cli/value_commands.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/collected.h"
+#include "analysis/query/input_values.h"
+#include "analysis/query/threads_query.h"
 #include "analysis/shell/shell_commands.h"
 #include "analysis/shell/strong_path.h"
 #include "tracing/format/errors.h"
@@ -60,9 +63,20 @@ LiveObject show(Session& session, Context& context, ObjectId id) {
                   raw(id)));
 }
 
+void print_recorded(Session& session, Context& context, ShowQuery query) {
+  query.at = session.chosen;
+  Answer answer = ask(session.input(), query);
+  answer.table.summary.push_back({"collected", false});
+  context.show(std::move(answer));
+}
+
 void print(Session& session, Context& context) {
+  const ShowQuery query = path_named(context.arguments().text("X"));
+  if (!session.is_live() && (!query.object || !query.path.empty()))
+    return print_recorded(session, context, query);
   const Located found = locate(session.input(), object_named(context.arguments().text("X")), session.chosen,
                                session.keeping_since);
+  if (!session.is_live() && !found.is_collected) return print_recorded(session, context, query);
   const Snapshot& heap = found.state->snapshot();
   const ObjectId id = heap.id(found.object);
   Table table{.summary = {{"id", raw(id)},
@@ -72,7 +86,7 @@ void print(Session& session, Context& context) {
               .lead = {fmt::format("{} #{}{}", type_text(heap, found.object), raw(id),
                                    found.is_collected ? ", collected" : "")},
               .default_limit = 0};
-  if (session.is_live() && !found.is_collected) {
+  if (!found.is_collected) {
     const LiveObject object = show(session, context, id);
     table.summary.push_back({"text", object.text});
     table.lead[0] += ": " + object.text;
@@ -86,11 +100,12 @@ void print(Session& session, Context& context) {
 }
 
 struct ThreadView {
-  LiveThread thread;  ///< Without a JVM, only its id and name.
+  LiveThread thread;  ///< Without a JVM, only its id and name, and a dump's frames.
   std::vector<Root> roots;
 };
 
-std::vector<ThreadView> thread_views(const Snapshot& heap, const std::vector<LiveThread>& running) {
+std::vector<ThreadView> thread_views(const Values& values, const std::vector<LiveThread>& running) {
+  const Snapshot& heap = values.heap();
   std::map<ThreadId, ThreadView> recorded;
   std::set<std::tuple<ThreadId, ObjectIndex, RootKind>> listed;
   std::vector<Root> roots(heap.roots().begin(), heap.roots().end());
@@ -101,6 +116,15 @@ std::vector<ThreadView> thread_views(const Snapshot& heap, const std::vector<Liv
     const ThreadInfo& info = heap.catalog()[root.thread];
     recorded.try_emplace(root.thread, ThreadView{{info.runtime_id, info.name}})
         .first->second.roots.push_back(root);
+  }
+  for (const ThreadStack& stack : values.source().stacks()) {
+    for (const StackFrame& frame : stack.frames) {
+      const CodeLocation& at = *frame.location;
+      recorded[stack.thread].thread.frames.push_back({.method = at.class_name + "." + at.method,
+                                                      .file = at.source_file,
+                                                      .bytecode_index = -1,
+                                                      .line = at.line});
+    }
   }
   std::vector<ThreadView> views;
   views.reserve(recorded.size());
@@ -152,10 +176,14 @@ Row thread_row(const Snapshot& heap, const ThreadView& view) {
 }
 
 void threads(Session& session, Context& context) {
+  if (session.input().is_dump() && context.rendering().format == Format::text) {
+    context.answer(ThreadsQuery{});
+    return;
+  }
   const Heap heap = session.heap();
   const bool is_live = session.is_live();
-  const std::vector<ThreadView> views =
-      thread_views(*heap, is_live ? session.connect().threads() : std::vector<LiveThread>());
+  const std::vector<ThreadView> views = thread_views(
+      *values_of(session.input(), heap), is_live ? session.connect().threads() : std::vector<LiveThread>());
   if (context.rendering().format != Format::text) {
     return context.print({.columns = {{"id"}, {"name"}, {"state"}, {"stack"}, {"roots"}},
                           .row_count = views.size(),
@@ -191,12 +219,12 @@ std::vector<Command> live_commands(Session& session) {
                    }};
   };
   return {{.name = "print",
-           .summary = "An object's toString() and field values; on a trace, its class and id",
+           .summary = "An object's toString() and field values; on a trace or a dump, what show gives",
            .reads = Reads::trace_or_dump,
-           .parameters = {positional("X", "An object's id or address")},
+           .parameters = {positional("X", "An object's id or address; on a trace or a dump, also a path")},
            .run = with(session, print)},
           {.name = "threads",
-           .summary = "Each thread with the objects that it holds; live, its stack too",
+           .summary = "Each thread with the objects that it holds; live or on a dump, its stack too",
            .reads = Reads::trace_or_dump,
            .run = with(session, threads)},
           runner("run", "Run a class's main in the JVM, and wait for it", true),

@@ -60,8 +60,11 @@ class Interpreter {
          {view_commands, object_commands, class_commands, capture_commands, live_commands}) {
       std::ranges::move(group(session), std::back_inserter(commands_));
     }
-    std::ranges::copy_if(all_commands(), std::back_inserter(commands_),
-                         [](const Command& command) { return command.reads != Reads::nothing; });
+    std::ranges::copy_if(all_commands(), std::back_inserter(commands_), [this](const Command& command) {
+      // The shell has its own `threads`, which also asks a running JVM.
+      return command.reads != Reads::nothing &&
+             std::ranges::count(commands_, command.name, &Command::name) == 0;
+    });
     add_own("time", "Run a command, and say how long it took", "COMMAND...", &Interpreter::time);
     add_own("help", "List the commands, or explain one", "[COMMAND]", &Interpreter::help);
     add_own("quit", "Leave the shell, as does Ctrl-D", "", &Interpreter::quit);

@@ -103,7 +103,7 @@ class ClassVisitor : public Visitor {
   explicit ClassVisitor(Parser& parser) : classes(parser) {}
 
   void on_string(Id id, std::string_view text) override { classes.add_string(id, text); }
-  void on_class_name(Id type, Id name) override { classes.add_name(type, name); }
+  void on_class_name(std::uint32_t /*serial*/, Id type, Id name) override { classes.add_name(type, name); }
   void on_class(const ClassRecord& type) override { classes.add(type); }
 
   ClassTable classes;

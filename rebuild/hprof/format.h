@@ -18,6 +18,7 @@ inline constexpr std::string_view magic = "JAVA PROFILE ";
 enum class Record : std::uint8_t {
   string = 0x01,
   load_class = 0x02,
+  stack_frame = 0x04,
   stack_trace = 0x05,
   start_thread = 0x0a,
   heap_dump = 0x0c,
@@ -85,5 +86,7 @@ inline std::uint64_t load_big_endian(const std::uint8_t* bytes, std::uint32_t co
 inline constexpr std::string_view loader_field = "<loader>";
 inline constexpr std::string_view signers_field = "<signers>";
 inline constexpr std::string_view domain_field = "<protection_domain>";
+/// A trace has no primitive fields. The writer puts fields of this name in their place.
+inline constexpr std::string_view padding_field = "<padding>";
 
 }  // namespace heapreel::hprof

@@ -73,10 +73,21 @@ void Parser::read_name(Visitor& visitor, Record tag, std::uint32_t length) {
     // The JVM's own limit; longer strings name nothing.
     visitor.on_string(id, take_text(stream_, std::min<std::uint32_t>(length - id_bytes_, 0xffff)));
   } else if (tag == Record::load_class) {
-    stream_.skip(4);
+    const std::uint32_t serial = stream_.u4();
     const Id type = read_id();
     stream_.skip(4);
-    visitor.on_class_name(type, read_id());
+    visitor.on_class_name(serial, type, read_id());
+  } else if (tag == Record::stack_frame && length >= 4 * id_bytes_ + 8) {
+    FrameRecord frame{read_id(), read_id()};
+    stream_.skip(id_bytes_);
+    frame.source_file = read_id();
+    frame.class_serial = stream_.u4();
+    frame.line = static_cast<std::int32_t>(stream_.u4());
+    visitor.on_frame(frame);
+  } else if (tag == Record::stack_trace && length >= 12) {
+    const std::uint32_t serial = stream_.u4();
+    stream_.skip(4);
+    visitor.on_stack(serial, std::min(stream_.u4(), (length - 12) / id_bytes_));
   } else if (tag == Record::start_thread) {
     const std::uint32_t serial = stream_.u4();
     stream_.skip(id_bytes_ + 4);
@@ -114,15 +125,18 @@ void Parser::read_root(Visitor& visitor, Item tag) {
     stream_.skip(rest);
     visitor.on_root(root);
   };
+  const auto read_with_place = [&](RootKind kind) {
+    visitor.on_root({read_id(), kind, stream_.u4(), stream_.u4()});
+  };
   switch (tag) {
     case Item::root_jni_global: return read(RootKind::jni_global, false, id_bytes_);
-    case Item::root_jni_local: return read(RootKind::jni_local, true, 4);
-    case Item::root_java_frame: return read(RootKind::stack, true, 4);
+    case Item::root_jni_local: return read_with_place(RootKind::jni_local);
+    case Item::root_java_frame: return read_with_place(RootKind::stack);
     case Item::root_native_stack: return read(RootKind::stack, true, 0);
     case Item::root_sticky_class: return read(RootKind::class_data, false, 0);
     case Item::root_thread_block: return read(RootKind::vm_handle, true, 0);
-    case Item::root_thread: return read(RootKind::thread, true, 4);
-    case Item::root_jni_monitor: return read(RootKind::jni_local, true, 4);
+    case Item::root_thread: return read_with_place(RootKind::thread);
+    case Item::root_jni_monitor: return read_with_place(RootKind::jni_local);
     case Item::root_interned_string:
     case Item::root_finalizing:
     case Item::root_debugger:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,6 +35,16 @@ struct RootRecord {
   Id object = 0;
   RootKind kind{};
   std::uint32_t thread_serial = 0;  ///< 0 if it belongs to no thread.
+  /// For a local, its frame's depth in the thread's stack. For a thread, the serial number of that stack.
+  std::optional<std::uint32_t> place;
+};
+
+struct FrameRecord {
+  Id id = 0;
+  Id method_name = 0;
+  Id source_file = 0;
+  std::uint32_t class_serial = 0;
+  std::int32_t line = 0;  ///< Not positive if unknown, and -3 in a native method.
 };
 
 /// What a visitor is given is valid during the call only.
@@ -42,7 +53,10 @@ class Visitor {
   virtual ~Visitor() = default;
 
   virtual void on_string(Id /*id*/, std::string_view /*text*/) {}
-  virtual void on_class_name(Id /*type*/, Id /*name*/) {}
+  virtual void on_class_name(std::uint32_t /*serial*/, Id /*type*/, Id /*name*/) {}
+  virtual void on_frame(const FrameRecord& /*frame*/) {}
+  /// The ids of the frames are next in the stream, innermost first. A visitor may read some or all of them.
+  virtual void on_stack(std::uint32_t /*serial*/, std::uint32_t /*frames*/) {}
   virtual void on_thread_name(std::uint32_t /*serial*/, Id /*name*/) {}
   virtual void on_root(const RootRecord& /*root*/) {}
   virtual void on_class(const ClassRecord& /*type*/) {}

@@ -196,7 +196,7 @@ class Writer {
   }
 
   void write_names() {
-    string("<padding>");
+    string(std::string(padding_field));
     std::uint32_t serial = 0;
     for (const ClassId type : written_) {
       const Id name = string(dump_name(catalog_[type].name));
@@ -222,8 +222,10 @@ class Writer {
     out.u2(own.references.size() + own.padding / 8 + own.padding % 8);
     for (const std::uint32_t slot : own.references)
       out.id(string(catalog_[type].fields[slot].name)).tag(Type::reference);
-    for (std::uint32_t i = 0; i < own.padding / 8; ++i) out.id(string("<padding>")).tag(Type::int64);
-    for (std::uint32_t i = 0; i < own.padding % 8; ++i) out.id(string("<padding>")).tag(Type::int8);
+    for (std::uint32_t i = 0; i < own.padding / 8; ++i)
+      out.id(string(std::string(padding_field))).tag(Type::int64);
+    for (std::uint32_t i = 0; i < own.padding % 8; ++i)
+      out.id(string(std::string(padding_field))).tag(Type::int8);
   }
 
   void write_object(ObjectIndex object) {

@@ -9,7 +9,15 @@ add_custom_command(
   DEPENDS ${programs}
   COMMENT "Compiling the command line's test programs"
   VERBATIM)
-add_custom_target(cli_test_programs DEPENDS ${classes}/Echo.class)
+set(contents ${CMAKE_CURRENT_BINARY_DIR}/contents)
+add_custom_command(
+  OUTPUT ${contents}/Contents.class
+  COMMAND ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1 --release 8 -Xlint:-options -d ${contents}
+          ${CMAKE_CURRENT_SOURCE_DIR}/Contents.java
+  DEPENDS Contents.java
+  COMMENT "Compiling the test program whose values are read"
+  VERBATIM)
+add_custom_target(cli_test_programs DEPENDS ${classes}/Echo.class ${contents}/Contents.class)
 
 heapreel_tests(nlohmann_json::nlohmann_json heapreel_format)
 add_dependencies(cli_tests heapreel heapreel_agent heapreel_cases cli_test_programs)
@@ -19,5 +27,7 @@ set_source_files_properties(leak_cases.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_CASES=\"${PROJECT_SOURCE_DIR}/datasets/cases\";HEAPREEL_BUILT_CASES=\"${PROJECT_BINARY_DIR}/datasets/cases\"")
 set_source_files_properties(dumps_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_OPEN_DUMP=\"${CMAKE_CURRENT_SOURCE_DIR}/OpenDump.java\"")
+set_source_files_properties(values_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  "HEAPREEL_CONTENTS=\"${contents}\";HEAPREEL_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 set_source_files_properties(compatibility_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_TRACES=\"${PROJECT_SOURCE_DIR}/datasets/traces\"")

@@ -76,7 +76,7 @@ TEST_F(Shell, RunsAScriptAndGoesOnAfterMistakes) {
       "\xef\xbb\xbf# saved on Windows\r\ndumpHaep\r\ndumpObject 0x10\r\nprint me\r\nnext\r\nrun Task\r\n"
       "GOTO first\r\nnext 2\r\nprev\r\ntime MEMSTAT\r\nhelp dumpheap");
   EXPECT_EQ(result.status, 0);
-  for (const char* said : {"did you mean 'dumpHeap'?", "has the address 0x10", "'me' is neither an id",
+  for (const char* said : {"did you mean 'dumpHeap'?", "has the address 0x10", "'me' begins with no id",
                            "the last state is", "needs a running JVM"}) {
     EXPECT_TRUE(has(result.err, said));
   }
@@ -136,14 +136,16 @@ TEST_F(Shell, ShowsReferencesAndClassesOfATraceOrADump) {
               1);
     EXPECT_EQ(count_where(shell.ask("dumpClassReferences Replace$Item"), {{"id", array["id"]}}), 1000);
     EXPECT_GT(count_where(shell.ask("dumpClassReferences java.lang.Thread"), {{"class", "(root)"}}), 0);
-    EXPECT_EQ(shell.say("print " + array["id"].dump()), "Replace$Item[1000] #" + array["id"].dump() + "\n");
+    EXPECT_TRUE(has(shell.say("print " + array["id"].dump()), "Replace$Item[1000] #" + array["id"].dump()));
+    EXPECT_EQ(shell.ask("print Replace.items[999]")["class"], "Replace$Item");
     EXPECT_TRUE(has(shell.say("dumpClassBlocks No.Such"), "not loaded"));
     const Json type =
         shell.ask("dumpClassBlock " + shell.ask("dumpClassBlocks Replace$Item").at(0)["id"].dump());
     EXPECT_EQ(type["superclass"], "java.lang.Object");
     EXPECT_EQ(type["instance_bytes"], 16);
     EXPECT_EQ(type["fields"][0]["field"], "Replace$Item.previous");
-    EXPECT_TRUE(has(shell.say("threads"), "\"main\"\n  holds "));
+    const bool is_dump = std::string_view(input) == "dump.1";
+    EXPECT_TRUE(has(shell.say("threads"), is_dump ? "at Replace.main(Replace.java:" : "\"main\"\n  holds "));
   }
 }
 

@@ -22,6 +22,7 @@ class File {
   static File temporary(const std::filesystem::path& name);
 
   const std::filesystem::path& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
   std::uint64_t size() const;
   bool is_same_file(const File& other) const;
   void append(const void* data, std::size_t bytes);
