@@ -22,6 +22,7 @@ std::vector<Command> all_commands() {
       why_command(),
       whatif_command(),
       leaks_command(),
+      compare_command(),
       audit_command(),
       stats_command(),
       simulate_command(),

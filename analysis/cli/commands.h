@@ -19,6 +19,7 @@ Command objects_command();
 
 Command diff_command();
 Command history_command();
+Command compare_command();
 
 Command top_command();
 Command why_command();

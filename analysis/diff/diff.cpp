@@ -90,8 +90,8 @@ Diff diff_states(Replay& replay, State earlier, State later, const Chain& chain,
   Differ differ(*earlier_heap, chain, scope);
   if (earlier_heap->size() > most_objects_to_hold) earlier_heap.reset();
 
-  Temporaries temporaries(chain, *replay.recording().catalog(), earlier.collection);
   const std::uint32_t first = raw(earlier.collection), last = raw(later.collection);
+  Temporaries temporaries(chain, *replay.recording().catalog(), GcIndex{first + 1});
   for (std::uint32_t collection = first + 1; collection <= last; ++collection) {
     replay.seek(before(GcIndex{collection}));
     temporaries.add_allocations(replay);

@@ -5,8 +5,8 @@
 
 namespace heapreel {
 
-Temporaries::Temporaries(const Chain& chain, const Catalog& catalog, GcIndex since)
-    : since_(since), classifiers_(chain, {catalog}), tally_(classifiers_) {}
+Temporaries::Temporaries(const Chain& chain, const Catalog& catalog, GcIndex first)
+    : first_(first), classifiers_(chain, {catalog}), tally_(classifiers_) {}
 
 void Temporaries::add_allocations(Replay& replay) {
   replay.visit_allocations([this](std::span<const ObjectRecord> objects) {
@@ -36,7 +36,7 @@ SpaceKind Temporaries::space_of_birth(ObjectId id) const {
 Groups Temporaries::finish(const Snapshot& last, const ObjectFilter& remains, const IdSet& remaining) {
   const auto was_counted = [&](ObjectIndex object) {
     const Origin origin = last.origin(object);
-    return origin.arrival == Arrival::allocated && origin.collection > since_ && remains(object);
+    return origin.arrival == Arrival::allocated && origin.collection >= first_ && remains(object);
   };
   visit_subjects(last, was_counted, [this](std::span<Subject> objects) {
     for (Subject& object : objects) {

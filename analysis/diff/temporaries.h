@@ -14,10 +14,10 @@ namespace heapreel {
 
 class Temporaries {
  public:
-  /// Counts what is allocated once collection `since` has begun. `catalog` must outlive it.
-  Temporaries(const Chain& chain, const Catalog& catalog, GcIndex since);
+  /// Counts what collection `first` and later ones find newly allocated. `catalog` must outlive it.
+  Temporaries(const Chain& chain, const Catalog& catalog, GcIndex first);
 
-  /// Call at each `before` state after collection `since`.
+  /// Call at each `before` state from collection `first` on.
   void add_allocations(Replay& replay);
 
   /// `remains` accepts the objects of the last state that count as still there, and `remaining` has their
@@ -27,7 +27,7 @@ class Temporaries {
  private:
   SpaceKind space_of_birth(ObjectId id) const;
 
-  GcIndex since_;
+  GcIndex first_;
   BoundChain classifiers_;
   Tally tally_;
   std::vector<SampleRecord> samples_;
