@@ -70,7 +70,7 @@ StatsObserver::StatsObserver(const Recording& recording, LifeTracker& lives, Sta
   if (!options_.degrees_at) options_.degrees_at = State::at_ordinal(recording.collections().size() * 2 - 1);
   lives.on_end([this](const Life& life) {
     if (life.origin.arrival == Arrival::allocated && is_selected(options_.classes, life.object.type))
-      tables_[raw(life.object.type)].correct(life, ages_);
+      tables_[raw(life.object.type)].correct(life, ages_, {1, life.object.bytes});
   });
 }
 

@@ -34,27 +34,36 @@ GcIndex Ages::collection_from(GcIndex index) const {
   return static_cast<GcIndex>(std::ranges::upper_bound(before_, before_[raw(index)]) - before_.begin() - 1);
 }
 
+std::uint32_t age_reached(const Life& life, const Ages& ages) {
+  return ages.between(life.origin.collection,
+                      life.death() == never ? GcIndex{raw(life.last_seen) + 1} : life.death());
+}
+
 void LifeTable::add_allocated(Amount amount, GcIndex birth, const Ages& ages) {
   ages_[0].died += amount;
   ages_[0].longest_ns += amount.objects * longest_life_ns(ages.collections(), birth, birth);
 }
 
-void LifeTable::correct(const Life& life, const Ages& ages) {
+void LifeTable::remove_allocated(Amount amount, GcIndex birth, const Ages& ages) {
+  Age& youngest = ages_[0];
+  youngest.died -= amount;
+  youngest.longest_ns -= amount.objects * longest_life_ns(ages.collections(), birth, birth);
+}
+
+void LifeTable::correct(const Life& life, const Ages& ages, Amount amount) {
   const std::span<const CollectionInfo> collections = ages.collections();
   const GcIndex birth = life.origin.collection, death = life.death();
   if (death == birth) return;
-  const Amount object{1, life.object.bytes};
-  Age& youngest = ages_[0];
-  youngest.died -= object;
-  youngest.longest_ns -= longest_life_ns(collections, birth, birth);
+  remove_allocated(amount, birth, ages);
+  Age& age = ages_[age_reached(life, ages)];
   if (death == never) {
-    ages_[ages.between(birth, GcIndex{raw(life.last_seen) + 1})].unfinished += object;
+    age.unfinished += amount;
     return;
   }
-  Age& age = ages_[ages.between(birth, death)];
-  age.died += object;
-  age.shortest_ns += span_ns(collections[raw(birth)].start_ns, interval_start_ns(collections, death));
-  age.longest_ns += longest_life_ns(collections, birth, death);
+  age.died += amount;
+  age.shortest_ns +=
+      amount.objects * span_ns(collections[raw(birth)].start_ns, interval_start_ns(collections, death));
+  age.longest_ns += amount.objects * longest_life_ns(collections, birth, death);
 }
 
 void LifeTable::merge(const LifeTable& other) {

@@ -29,12 +29,16 @@ class Ages {
   std::vector<std::uint32_t> before_;  ///< By GcIndex, with one more at the end.
 };
 
+/// The collections at which the object was seen live.
+std::uint32_t age_reached(const Life& life, const Ages& ages);
+
 class LifeTable {
  public:
   /// Counts objects as dead at their first collection, until `correct` says otherwise.
   void add_allocated(Amount amount, GcIndex birth, const Ages& ages);
-  /// For an object that was added, and outlasted its first collection.
-  void correct(const Life& life, const Ages& ages);
+  void remove_allocated(Amount amount, GcIndex birth, const Ages& ages);
+  /// For an object that was added, and outlasted its first collection. `amount` is what it stands for.
+  void correct(const Life& life, const Ages& ages, Amount amount);
   void merge(const LifeTable& other);
 
   std::vector<SurvivalStep> curve() const;

@@ -53,6 +53,54 @@ TEST_F(OpenData, StatsCountWhatTheProgramMade) {
   EXPECT_EQ(study_.heapreel({"stats", "--class", "Nothing"}).status, 2);
 }
 
+TEST_F(OpenData, StatsGiveLifetimesByAnyClassifier) {
+  const Json plain = study_.ask({"stats"}), by_class = study_.ask({"stats", "--by", "class"});
+  EXPECT_EQ(by_class["allocated"], plain["allocated"]);
+  for (const Json& type : plain["classes"]) {
+    const Json group = entry(by_class["groups"], "key", Json::array({type["class"]}));
+    for (const char* key : {"objects", "bytes", "survived", "live_at_end"})
+      EXPECT_EQ(group[key], type[key]) << type["class"];
+  }
+  EXPECT_EQ(entry(by_class["groups"], "key", {"byte[]"})["survival"],
+            study_.ask({"stats", "--class", "byte[]"})["survival"]);
+
+  const Json sites = study_.ask({"stats", "--by", "site"});
+  EXPECT_EQ(sites["estimated"], false);
+  const Json kept = entry(sites["groups"], "key", {"Busy.main (Busy.java:24)"});
+  EXPECT_EQ(kept["live_at_end"], (Json{{"objects", links}, {"bytes", 32 * links}}));
+  EXPECT_EQ(kept["median_age"], nullptr);
+  const Json waste = entry(sites["groups"], "key", {"Busy.main (Busy.java:29)"});
+  EXPECT_EQ(waste["objects"], links);
+  EXPECT_EQ(waste["median_age"], 0);
+  EXPECT_LT(waste["percent_survived"], 1);
+
+  std::map<std::string, int> links_by_root;
+  for (const Json owners = study_.ask({"stats", "--by", "root,age", "--class", "Link"});
+       const Json& group : owners["groups"]) {
+    EXPECT_NE(group["key"][1], "0");
+    links_by_root[group["key"][0]] += group["objects"].get<int>();
+  }
+  // The collection that meets a link first finds it in `main`, or in the static field.
+  EXPECT_THAT(
+      links_by_root,
+      testing::Each(testing::Key(testing::AnyOf("local variable in thread main", "static Busy.head"))));
+  EXPECT_EQ(links_by_root["local variable in thread main"] + links_by_root["static Busy.head"], links);
+  EXPECT_THAT(study_.text({"stats", "--by", "site", "--show", "survival", "--format", "csv"}),
+              testing::StartsWith("site,age,percent_of_objects"));
+  EXPECT_EQ(study_.heapreel({"stats", "--by", "site", "--show", "rate"}).status, 2);
+}
+
+TEST(Lifetimes, BySiteAreEstimatedFromSamples) {
+  const Study study(first_jvm("Serial"), own_program("Window"), {"--sample-interval", "64k"});
+  const Json sites = study.ask({"stats", "--by", "site"});
+  EXPECT_EQ(sites["estimated"], true);
+  const Json held = entry(sites["groups"], "key", {"Window.main (Window.java:8)"});
+  EXPECT_NEAR(held["objects"], 400'000, 40'000);
+  const Json exact = entry(study.ask({"stats", "--by", "class"})["groups"], "key", {"long[]"});
+  EXPECT_NEAR(held["percent_survived"], exact["percent_survived"], 5);
+  EXPECT_LT(entry(sites["groups"], "key", {"Window.main (Window.java:9)"})["percent_survived"], 1);
+}
+
 TEST(Survival, DoesNotCountTheUnfinishedAsDead) {
   const std::vector<CollectionInfo> collections{{.start_ns = 100}, {.start_ns = 200}, {.start_ns = 300}};
   const Ages ages(collections);
@@ -60,7 +108,7 @@ TEST(Survival, DoesNotCountTheUnfinishedAsDead) {
   const auto outlast = [&](std::uint32_t birth, GcIndex reclaimed) {
     table.correct(
         {.object = {.bytes = 8}, .origin = {GcIndex{birth}}, .last_seen = GcIndex{2}, .reclaimed = reclaimed},
-        ages);
+        ages, {1, 8});
   };
   table.add_allocated({6, 48}, GcIndex{0}, ages);
   table.add_allocated({2, 16}, GcIndex{2}, ages);
