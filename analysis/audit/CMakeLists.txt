@@ -1,1 +1,1 @@
-heapreel_folder(heapreel_stats heapreel_output)
+heapreel_folder(heapreel_simulate)

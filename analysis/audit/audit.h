@@ -136,9 +136,11 @@ struct AuditFinding {
 
 struct Audit {
   std::vector<CollectionAudit> collections;  ///< By GcIndex.
-  std::vector<AuditFinding> findings;        ///< In the order of FindingKind.
+  std::vector<AuditFinding> findings;        ///< In the order of FindingKind. Start-up is left out.
   Safety safety;
-  Wait wait;  ///< Over all collections.
+  Wait wait;                 ///< Over all collections.
+  GcIndex end_of_startup{};  ///< The first collection that `findings` rest on. The safety check covers all.
+  std::vector<AuditFinding> findings_with_startup;
 };
 
 /// Costs one replay from the start, the classes of all allocations, and what each collection changed. An

@@ -33,12 +33,13 @@ struct CollectionEvidence {
   Blame promoted_in_vain;  ///< Live when this collection promoted it, and dead within two more.
   Blame promoted_dead;
   Blame humongous;  ///< Allocated since the previous collection, and dead within two.
+  std::map<std::uint64_t, std::uint64_t> humongous_counts;  ///< Of those, by size.
+  std::map<std::string, Blame> kept_by_field;               ///< By DeadHolder::field.
 };
 
 struct AuditEvidence {
   std::vector<CollectionEvidence> collections;
-  std::map<std::string, Blame> kept_by_field;               ///< By DeadHolder::field.
-  std::map<std::uint64_t, std::uint64_t> humongous_counts;  ///< Of the short-lived ones, by size.
+  std::vector<std::uint64_t> live_bytes;  ///< After each collection.
 };
 
 }  // namespace heapreel

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/audit/sizing_advice.h"
 #include "analysis/output/readable.h"
 #include "analysis/stats/succession.h"
 
@@ -36,13 +37,15 @@ std::uint64_t median(std::vector<std::uint64_t> values) {
 
 class FaultFinder {
  public:
-  FaultFinder(const Audit& audit, const AuditEvidence& evidence, const Recording& recording)
-      : audit_(audit),
-        evidence_(evidence),
-        recording_(recording),
-        catalog_(*recording.catalog()),
-        infos_(recording.collections()) {
-    for (const CollectionAudit& collection : audit.collections) {
+  explicit FaultFinder(const AuditFigures& figures)
+      : figures_(figures),
+        audit_(figures.audit),
+        evidence_(figures.evidence),
+        recording_(figures.recording),
+        catalog_(*recording_.catalog()),
+        infos_(recording_.collections()),
+        judged_(std::span(audit_.collections).subspan(raw(figures.first))) {
+    for (const CollectionAudit& collection : judged_) {
       allocated_ += collection.allocated.bytes;
       if (is_minor(info(collection))) minor_ += collection;
       if (!info(collection).requested_by_recorder) pause_ns_ += info(collection).pause_ns;
@@ -52,8 +55,12 @@ class FaultFinder {
   std::vector<AuditFinding> run() {
     unsafe_collection();
     bool has_nepotism = false;
-    for (const auto& [field, kept_objects] : evidence_.kept_by_field)
-      has_nepotism |= nepotism(field, kept_objects);
+    std::map<std::string, Blame> kept_by_field;
+    for (const CollectionAudit& collection : judged_) {
+      for (const auto& [field, kept_objects] : evidence_.collections[raw(collection.index)].kept_by_field)
+        kept_by_field[field].merge(kept_objects);
+    }
+    for (const auto& [field, kept_objects] : kept_by_field) has_nepotism |= nepotism(field, kept_objects);
     premature_promotion(!has_nepotism);
     humongous_churn();
     explicit_gc();
@@ -105,7 +112,7 @@ class FaultFinder {
     std::size_t streak = 0, longest_streak = 0;
     std::uint64_t promoted = 0, pause_ns = 0;
     DeadHolder first;
-    for (const CollectionAudit& collection : audit_.collections) {
+    for (const CollectionAudit& collection : judged_) {
       if (!is_minor(info(collection))) continue;
       const auto holder = std::ranges::find(collection.dead_holders, field, &DeadHolder::field);
       const bool has_it = holder != collection.dead_holders.end();
@@ -142,7 +149,7 @@ class FaultFinder {
     std::vector<GcIndex> collections;
     std::vector<std::uint64_t> survivors;
     std::uint64_t pause_ns = 0;
-    for (const CollectionAudit& collection : audit_.collections) {
+    for (const CollectionAudit& collection : judged_) {
       if (!is_minor(info(collection))) continue;
       const CollectionEvidence& evidence = evidence_.collections[raw(collection.index)];
       Blame own = evidence.promoted_in_vain;
@@ -175,34 +182,33 @@ class FaultFinder {
             flag, bytes_text(2 * survivors));
       }
     }
-    // The JVM aims to keep a survivor space half empty, and by default that is a tenth of the young
-    // generation.
     return fmt::format(
-        "A typical collection has {} of survivors, and they stay young only in a survivor space of twice "
-        "that. Try "
-        "-Xmn{}, or -Xmn{} -XX:SurvivorRatio=2, or hold fewer of these objects at once. 'simulate --young' "
-        "predicts the effect.",
-        bytes_text(survivors), flag_size(20 * survivors), flag_size(8 * survivors));
+        "A typical collection has {} of survivors: hold fewer of these objects at once, or give them "
+        "time to die. {}",
+        bytes_text(survivors), sizing_advice(recording_.run(), figures_.demand, figures_.first));
   }
 
   void humongous_churn() {
     Blame churned;
     std::vector<GcIndex> collections;
-    std::uint64_t triggered = 0, pause_ns = 0;
-    for (const CollectionAudit& collection : audit_.collections) {
+    std::map<std::uint64_t, std::uint64_t> counts;  // By size.
+    std::uint64_t all = 0, triggered = 0, pause_ns = 0;
+    for (const CollectionAudit& collection : judged_) {
       const Blame& own = evidence_.collections[raw(collection.index)].humongous;
       churned.merge(own);
+      for (const auto& [bytes, count] : evidence_.collections[raw(collection.index)].humongous_counts)
+        counts[bytes] += count;
+      all += info(collection).is_observation() ? 0 : 1;
       if (own.amount().objects != 0) collections.push_back(collection.index);
       if (info(collection).cause_kind != GcCause::humongous_allocation) continue;
       ++triggered;
       pause_ns += info(collection).pause_ns;
     }
     if (churned.amount().objects < humongous_objects) return;
-    const std::size_t all = infos_.size() - std::ranges::count_if(infos_, &CollectionInfo::is_observation);
     if (churned.amount().bytes <= allocated_ / humongous_part && triggered <= all / humongous_part) return;
     const std::uint64_t region = region_bytes(collections.front());
     std::uint64_t occupied = 0, common = 0, most = 0;
-    for (const auto& [bytes, count] : evidence_.humongous_counts) {
+    for (const auto& [bytes, count] : counts) {
       occupied += (bytes + region - 1) / region * region * count;
       if (bytes * count > most) common = bytes;
       most = std::max(most, bytes * count);
@@ -235,7 +241,7 @@ class FaultFinder {
     Blame copied;
     std::vector<GcIndex> collections;
     std::uint64_t pause_ns = 0, traced = 0, old_garbage = 0;
-    for (const CollectionAudit& collection : audit_.collections) {
+    for (const CollectionAudit& collection : judged_) {
       const CollectionInfo& stop = info(collection);
       if (stop.kind != GcKind::full || stop.cause_kind != GcCause::system_gc) continue;
       copied.merge(evidence_.collections[raw(collection.index)].copied);
@@ -262,11 +268,13 @@ class FaultFinder {
         readable(Nanoseconds{pause_ns}));
   }
 
+  const AuditFigures& figures_;
   const Audit& audit_;
   const AuditEvidence& evidence_;
   const Recording& recording_;
   const Catalog& catalog_;
   const std::vector<CollectionInfo>& infos_;
+  std::span<const CollectionAudit> judged_;
   std::uint64_t allocated_ = 0;
   std::uint64_t pause_ns_ = 0;
   Outcomes minor_;  ///< Of the young and mixed collections.
@@ -275,10 +283,9 @@ class FaultFinder {
 
 }  // namespace
 
-std::vector<AuditFinding> draw_findings(const Audit& audit, const AuditEvidence& evidence,
-                                        const Recording& recording) {
-  std::vector<AuditFinding> findings = FaultFinder(audit, evidence, recording).run();
-  std::ranges::move(find_windows(evidence, recording), std::back_inserter(findings));
+std::vector<AuditFinding> draw_findings(const AuditFigures& figures) {
+  std::vector<AuditFinding> findings = FaultFinder(figures).run();
+  std::ranges::move(find_windows(figures), std::back_inserter(findings));
   return findings;
 }
 

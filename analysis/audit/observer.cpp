@@ -8,6 +8,7 @@
 #include "analysis/audit/findings.h"
 #include "analysis/audit/keepers.h"
 #include "analysis/audit/slot_names.h"
+#include "analysis/audit/startup.h"
 
 namespace heapreel {
 namespace {
@@ -31,9 +32,11 @@ AuditObserver::AuditObserver(const Recording& recording, LifeTracker& lives)
   for (const CollectionInfo& info : infos_)
     collected_.push_back(collected_.back() + (collects(info.kind) ? 1 : 0));
   lives.on_end([this](const Life& life) { note_life(life); });
+  if (why_no_demand(recording).empty()) demand_.emplace(recording, lives);
 }
 
 void AuditObserver::observe(Replay& replay) {
+  if (demand_) demand_->observe(replay);
   const auto [collection, side] = replay.state();
   if (side == Side::before) {
     counter_.emplace(replay, lives_, ages_);
@@ -45,8 +48,10 @@ void AuditObserver::observe(Replay& replay) {
   result.allocated = counter_->allocated();
   result.unidentified = replay.totals().unidentified;
   const BlockList& heap = replay.rebuilder().heap();
+  std::uint64_t& live_bytes = evidence_.live_bytes.emplace_back(replay.totals().after.bytes);
   for (std::size_t index = 0; index < heap.size(); ++index) {
     if (can_float(heap[index].space)) result.floating += lives_.dead_in(index);
+    live_bytes -= lives_.dead_in(index).bytes;
   }
   // Only the safety check reads the objects of the dropped blocks, some of which it decodes.
   tbb::parallel_invoke([&] { note_keepers(result); },
@@ -59,7 +64,10 @@ void AuditObserver::observe(Replay& replay) {
 
 Audit AuditObserver::result() const {
   Audit audit = audit_;
-  audit.findings = draw_findings(audit_, evidence_, recording_);
+  const Demand* demand = demand_ ? &demand_->result() : nullptr;
+  audit.end_of_startup = end_of_startup(recording_, evidence_.live_bytes);
+  audit.findings = draw_findings({audit_, evidence_, recording_, demand, audit.end_of_startup});
+  audit.findings_with_startup = draw_findings({audit_, evidence_, recording_, demand, GcIndex{0}});
   return audit;
 }
 
@@ -106,7 +114,7 @@ void AuditObserver::note_keepers(CollectionAudit& result) {
   for (const auto& [dead, slot, objects] : keepers.kept_by_dead) {
     const std::string field = slot_label(reach.view().source(), reach.graph(), dead, slot);
     auto& [holder, largest] = fields[field];
-    Blame& blame = evidence_.kept_by_field[field];
+    Blame& blame = evidence_.collections[raw(result.index)].kept_by_field[field];
     const std::uint64_t kept_earlier = holder.kept.bytes;
     for (const Place object : objects) {
       const Amount amount{1, object.block->bytes(object.entry)};
@@ -128,7 +136,7 @@ void AuditObserver::note_humongous(GcIndex birth, ClassId type, std::uint64_t by
   Blame& blame = evidence_.collections[raw(birth)].humongous;
   blame.add(type, {1, bytes});
   blame.add_sample(sample, bytes);
-  ++evidence_.humongous_counts[bytes];
+  ++evidence_.collections[raw(birth)].humongous_counts[bytes];
 }
 
 /// Pauses that only mark do not count. At the recorder's last collection the program has let go of all.

@@ -5,6 +5,7 @@
 
 #include "analysis/audit/outcome_counter.h"
 #include "analysis/audit/safety.h"
+#include "analysis/simulate/demand_observer.h"
 
 namespace heapreel {
 
@@ -37,6 +38,7 @@ class AuditObserver final : public Observer {
   std::optional<OutcomeCounter> counter_;
   std::vector<SampleRecord> samples_;
   SafetyChecker safety_;
+  std::optional<DemandObserver> demand_;  ///< For advice on sizes. Empty if the trace cannot be simulated.
   Audit audit_;
   AuditEvidence evidence_;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/audit/findings.h"
+#include "analysis/audit/sizing_advice.h"
 #include "analysis/output/readable.h"
 #include "analysis/stats/survival.h"
 
@@ -74,17 +75,20 @@ std::string rate_text(Rate rate) {
 
 class WindowFinder {
  public:
-  WindowFinder(const AuditEvidence& evidence, const Recording& recording)
-      : evidence_(evidence), catalog_(*recording.catalog()), infos_(recording.collections()) {
+  explicit WindowFinder(const AuditFigures& figures)
+      : figures_(figures),
+        evidence_(figures.evidence),
+        catalog_(*figures.recording.catalog()),
+        infos_(figures.recording.collections()) {
     std::uint64_t running_ns = 0;
-    for (std::uint32_t index = 0; index < infos_.size(); ++index) {
+    for (std::uint32_t index = raw(figures.first); index < infos_.size(); ++index) {
       const CollectionInfo& info = infos_[index];
       running_ns += info.start_ns - std::min(info.start_ns, interval_start_ns(infos_, GcIndex{index}));
       if (info.is_observation()) continue;
       if (info.requested_by_recorder && index + 1 == infos_.size()) break;
       // What recording itself took is left out.
       const std::uint64_t pause_ns = info.requested_by_recorder ? 0 : info.pause_ns;
-      garbage_.add(evidence.collections[index].short_lived.amount().bytes, running_ns + pause_ns);
+      garbage_.add(evidence_.collections[index].short_lived.amount().bytes, running_ns + pause_ns);
       pauses_.add(pause_ns, std::exchange(running_ns, 0) + pause_ns);
       collections_.push_back(GcIndex{index});
     }
@@ -100,7 +104,8 @@ class WindowFinder {
  private:
   /// When the interval before a collection of the series began.
   Nanoseconds start_of(std::size_t index) const {
-    return Nanoseconds{index == 0 ? 0 : interval_start_ns(infos_, GcIndex{raw(collections_[index - 1]) + 1})};
+    return Nanoseconds{
+        interval_start_ns(infos_, index == 0 ? figures_.first : GcIndex{raw(collections_[index - 1]) + 1})};
   }
 
   AuditFinding& add(FindingKind kind, Window window, Blame CollectionEvidence::*part) {
@@ -136,9 +141,8 @@ class WindowFinder {
         per_s >= churn_burst_bytes_per_s && rate.per_ns() >= churn_burst_factor * mean.per_ns();
     if (per_s < churn_bytes_per_s && !is_burst) return;
     AuditFinding& finding = add(FindingKind::high_churn, window, &CollectionEvidence::short_lived);
-    finding.evidence +=
-        fmt::format("objects that died in their first collection were made at {}; over the whole run, {}.",
-                    rate_text(rate), rate_text(mean));
+    finding.evidence += fmt::format("objects that died in their first collection were made at {}; {}, {}.",
+                                    rate_text(rate), whole_run(), rate_text(mean));
     finding.advice =
         fmt::format("Allocate less here to collect less often; the pauses took {} of this time.{}",
                     percent(finding.pause_ns, rate.ns), lead_of(finding));
@@ -154,20 +158,27 @@ class WindowFinder {
       if (info.kind == GcKind::full && !info.requested_by_recorder) full_ns += info.pause_ns;
     }
     AuditFinding& finding = add(FindingKind::gc_overhead, window, &CollectionEvidence::copied);
-    finding.evidence += fmt::format(
-        "pauses took {} of the time, and copied {}; over the whole run they took {}.",
-        percent(share.sum, share.ns), readable(ByteCount{finding.bytes}), percent(mean.sum, mean.ns));
-    finding.advice = full_ns > share.sum / 2 ? fmt::format(
-                                                   "Full collections are {} of these pauses: see their "
-                                                   "causes in 'gcs'. If the heap was full, raise "
-                                                   "-Xms and -Xmx, or keep less alive.",
-                                                   percent(full_ns, share.sum))
-                                             : "Copying survivors makes these pauses: keep fewer objects "
-                                               "across collections, or give them time to die "
-                                               "with a larger -Xmn." +
-                                                   lead_of(finding);
+    finding.evidence += fmt::format("pauses took {} of the time, and copied {}; {} they took {}.",
+                                    percent(share.sum, share.ns), readable(ByteCount{finding.bytes}),
+                                    whole_run(), percent(mean.sum, mean.ns));
+    if (full_ns > share.sum / 2) {
+      finding.advice = fmt::format(
+          "Full collections are {} of these pauses: see their causes in 'gcs'. If the heap was full, raise "
+          "-Xms "
+          "and -Xmx, or keep less alive.",
+          percent(full_ns, share.sum));
+    } else {
+      finding.advice = fmt::format(
+          "Copying survivors makes these pauses: keep fewer objects across collections.{} {}",
+          lead_of(finding), sizing_advice(figures_.recording.run(), figures_.demand, figures_.first));
+    }
   }
 
+  const char* whole_run() const {
+    return figures_.first == GcIndex{} ? "over the whole run" : "over the whole run after start-up";
+  }
+
+  const AuditFigures& figures_;
   const AuditEvidence& evidence_;
   const Catalog& catalog_;
   const std::vector<CollectionInfo>& infos_;
@@ -179,8 +190,6 @@ class WindowFinder {
 
 }  // namespace
 
-std::vector<AuditFinding> find_windows(const AuditEvidence& evidence, const Recording& recording) {
-  return WindowFinder(evidence, recording).run();
-}
+std::vector<AuditFinding> find_windows(const AuditFigures& figures) { return WindowFinder(figures).run(); }
 
 }  // namespace heapreel

@@ -14,22 +14,25 @@ int run_audit(Context& context) {
   if (arguments.has("--gc"))
     query.collection = collection_named(context.input().recording(), arguments.text("--gc"));
   query.rows = choice_from<AuditList>(arguments, "--show", audit_list_names());
+  query.includes_startup = arguments.has("--include-startup");
   return context.answer(query);
 }
 
 }  // namespace
 
 Command audit_command() {
-  return {.name = "audit",
-          .summary = "What the collector kept, promoted and freed, why, and what it cost",
-          .parameters = {{"--gc", "N", "Go into one collection; a negative N counts from the end"},
-                         {"--show", "findings|collections|classes|ages|groups",
-                          "What the rows are; 'groups' is by class and age"},
-                         flag("--check",
-                              "Exit with 1 if a collection was unsafe, or on a finding of wasted work")},
-          .examples = {"heapreel audit run.reel", "heapreel audit run.reel --gc 12",
-                       "heapreel audit run.reel --show collections --format csv"},
-          .run = run_audit};
+  return {
+      .name = "audit",
+      .summary = "What the collector kept, promoted and freed, why, and what it cost",
+      .parameters = {{"--gc", "N", "Go into one collection; a negative N counts from the end"},
+                     {"--show", "findings|collections|classes|ages|groups",
+                      "What the rows are; 'groups' is by class and age"},
+                     flag("--include-startup", "Draw findings and advice from the program's start-up too"),
+                     flag("--check",
+                          "Exit with 1 if a collection was unsafe, or on a finding of wasted work")},
+      .examples = {"heapreel audit run.reel", "heapreel audit run.reel --gc 12",
+                   "heapreel audit run.reel --show collections --format csv"},
+      .run = run_audit};
 }
 
 }  // namespace heapreel

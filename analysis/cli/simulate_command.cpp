@@ -28,28 +28,42 @@ std::vector<PolicyType> policies_from(const Arguments& arguments) {
   return policies;
 }
 
+std::vector<std::uint64_t> pause_goals_from(const Arguments& arguments) {
+  std::vector<std::uint64_t> goals;
+  for (const std::string& entry : arguments.list("--pause-goal")) {
+    // A bare number is in milliseconds, as in the JVM's flag.
+    const Arguments one{.given = {{"--pause-goal", {parse_number(entry) ? entry + "ms" : entry}}}};
+    goals.push_back(one.time("--pause-goal").value_or(std::chrono::nanoseconds{}).count());
+  }
+  return goals;
+}
+
 int run_simulate(Context& context) {
   const Arguments& arguments = context.arguments();
-  return context.answer(SimulateQuery{numbers(arguments, "--young", &Arguments::size),
-                                      numbers(arguments, "--tenuring", &Arguments::number),
-                                      policies_from(arguments), arguments.size("--heap")});
+  return context.answer(SimulateQuery{
+      numbers(arguments, "--young", &Arguments::size), numbers(arguments, "--tenuring", &Arguments::number),
+      policies_from(arguments), arguments.size("--heap"), pause_goals_from(arguments)});
 }
 
 }  // namespace
 
 Command simulate_command() {
-  return {.name = "simulate",
-          .summary = "The same program under other generational settings",
-          .parameters = {{"--young", "SIZE,...",
-                          "Sizes of the young generation, as -Xmn; by default the recorded one and multiples",
-                          Arity::list},
-                         {"--tenuring", "N,...", "As -XX:MaxTenuringThreshold; 15 by default", Arity::list},
-                         {"--policy", "adaptive|fixed",
-                          "Whether the threshold falls when the survivor space fills", Arity::list},
-                         {"--heap", "SIZE", "The whole heap, as -Xmx; by default as recorded"}},
-          .details = "Record with a young generation no larger than the smallest that you want to try.",
-          .examples = {"heapreel simulate run.reel --young 32m,64m --tenuring 1,15"},
-          .run = run_simulate};
+  return {
+      .name = "simulate",
+      .summary = "The same program's collections and pauses under other generational settings",
+      .parameters = {{"--young", "SIZE,...",
+                      "Sizes of the young generation, as -Xmn; by default the recorded one and multiples",
+                      Arity::list},
+                     {"--tenuring", "N,...", "As -XX:MaxTenuringThreshold; 15 by default", Arity::list},
+                     {"--policy", "adaptive|fixed|g1",
+                      "Serial's layout with a falling or a fixed threshold, or G1's regions", Arity::list},
+                     {"--pause-goal", "TIME,...", "Let G1 size the young generation, as -XX:MaxGCPauseMillis",
+                      Arity::list},
+                     {"--heap", "SIZE", "The whole heap, as -Xmx; by default as recorded"}},
+      .details = "Record with a young generation no larger than the smallest that you want to try.",
+      .examples = {"heapreel simulate run.reel --young 32m,64m --tenuring 1,15",
+                   "heapreel simulate run.reel --pause-goal 20ms,100ms"},
+      .run = run_simulate};
 }
 
 }  // namespace heapreel

@@ -7,6 +7,7 @@
 #include "analysis/audit/findings.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/audit_tables.h"
+#include "analysis/stats/survival.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -28,16 +29,19 @@ CollectionAudit total_of(std::span<const CollectionAudit> collections) {
 
 class AuditAnswer {
  public:
-  AuditAnswer(const Audit& audit, const Recording& recording, std::optional<GcIndex> chosen)
+  AuditAnswer(const Audit& audit, const Recording& recording, std::optional<GcIndex> chosen,
+              bool includes_startup)
       : audit_(audit),
         recording_(recording),
         chosen_(chosen),
+        includes_startup_(includes_startup || (chosen && *chosen < audit.end_of_startup)),
         shown_(chosen ? std::span(&audit.collections[raw(*chosen)], 1) : std::span(audit.collections)),
         total_(total_of(shown_)),
         wait_(chosen ? shown_[0].wait : audit.wait) {
-    std::ranges::copy_if(audit.findings, std::back_inserter(findings_), [&](const AuditFinding& finding) {
-      return !chosen || (finding.first <= *chosen && *chosen <= finding.last);
-    });
+    std::ranges::copy_if(includes_startup_ ? audit.findings_with_startup : audit.findings,
+                         std::back_inserter(findings_), [&](const AuditFinding& finding) {
+                           return !chosen || (finding.first <= *chosen && *chosen <= finding.last);
+                         });
     std::ranges::copy_if(
         audit.safety.examples, std::back_inserter(violations_),
         [&](const Violation& violation) { return !chosen || violation.collection == *chosen; });
@@ -69,7 +73,10 @@ class AuditAnswer {
                      {"kept_by", kept_by},
                      {"most_floating", total_.floating},
                      {"wait", wait_record(wait_)},
-                     {"safety", safety_record()}};
+                     {"safety", safety_record()},
+                     {"startup", Record{{"collections", Count{raw(audit_.end_of_startup)}},
+                                        {"end_ns", startup_ns()},
+                                        {"included", includes_startup_}}}};
     if (chosen_) table.summary.push_back({"dead_holders", dead_holders()});
     for (const char* other : {"findings", "collections", chosen_ ? "groups" : "classes", "ages"}) {
       if (other != rows) table.summary.push_back({other, records_of(list(other))});
@@ -82,10 +89,26 @@ class AuditAnswer {
     table.lead = overview();
     for (const AuditFinding& finding : findings_) describe_finding(finding, table.lead);
     if (findings_.empty()) table.lead.insert(table.lead.end(), {"", "No findings."});
+    if (!includes_startup_ && audit_.end_of_startup != GcIndex{}) table.lead.push_back(startup_line());
     return table;
   }
 
  private:
+  Nanoseconds startup_ns() const {
+    return Nanoseconds{interval_start_ns(recording_.collections(), audit_.end_of_startup)};
+  }
+
+  std::string startup_line() const {
+    std::string more;
+    for (const AuditFinding& finding : audit_.findings_with_startup) {
+      if (std::ranges::count(audit_.findings, finding.kind, &AuditFinding::kind) == 0)
+        more.append(more.empty() ? ", and finds " : ", ").append(name_of(finding.kind));
+    }
+    return fmt::format(
+        "Start-up is left out of the findings: the first {}, with {}. --include-startup adds it{}.",
+        readable(startup_ns()), counted(raw(audit_.end_of_startup), "collection"), more);
+  }
+
   Record safety_record() const {
     List examples;
     for (const Violation& one : violations_) {
@@ -182,6 +205,7 @@ class AuditAnswer {
   const Audit& audit_;
   const Recording& recording_;
   std::optional<GcIndex> chosen_;
+  bool includes_startup_;
   std::span<const CollectionAudit> shown_;
   CollectionAudit total_;
   const Wait& wait_;
@@ -202,7 +226,7 @@ Answer ask(Input& input, const AuditQuery& query) {
   if (query.collection > last)
     throw UsageError(fmt::format("{} has no such collection", recording.path().string()));
   const auto audit = input.kept("", [&] { return audit_trace(input.replay(), input.progress("auditing")); });
-  const AuditAnswer found(*audit, recording, query.collection);
+  const AuditAnswer found(*audit, recording, query.collection, query.includes_startup);
   const auto rows_or = [&](AuditList fallback) {
     return audit_list_names()[raw(query.rows.value_or(fallback))];
   };

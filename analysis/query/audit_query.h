@@ -17,6 +17,8 @@ struct AuditQuery {
   std::optional<GcIndex> collection;  ///< By default, all of them.
   /// By default the findings. Text describes those anyway, and so shows the collections or the groups.
   std::optional<AuditList> rows;
+  /// Draws the findings from start-up too. Asking about one of start-up's collections does the same.
+  bool includes_startup = false;
 };
 Answer ask(Input& input, const AuditQuery& query);
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "analysis/output/readable.h"
-#include "analysis/simulate/dead_holders.h"
+#include "analysis/simulate/demand_observer.h"
+#include "analysis/simulate/recorded_flags.h"
 #include "analysis/stats/succession.h"
 #include "tracing/format/errors.h"
 
@@ -37,32 +37,6 @@ bool is_for_room(const CollectionInfo& info) {
          info.cause_kind == GcCause::periodic || info.cause_kind == GcCause::unknown;
 }
 
-void refuse_unfit(const Recording& recording) {
-  const std::string name = recording.path().string();
-  if (!recording.gaps().empty()) {
-    throw InputError(fmt::format("{} has a gap before collection {} ({}): no lifetime is known across it",
-                                 name, raw(recording.gaps()[0].collection), recording.gaps()[0].reason));
-  }
-  const std::size_t young = std::ranges::count_if(recording.collections(), [](const CollectionInfo& info) {
-    return info.kind == GcKind::young || info.kind == GcKind::mixed;
-  });
-  if (young < fewest_collections) {
-    throw InputError(fmt::format(
-        "{} has {}, too few to show lifetimes: record with a small young generation, such as -Xmn16m", name,
-        counted(young, "young collection")));
-  }
-}
-
-unsigned survivor_ratio_of(const RunInfo& run) {
-  constexpr std::string_view prefix = "-XX:SurvivorRatio=";
-  unsigned ratio = 8;
-  for (const std::string& flag : run.flags) {
-    if (flag.starts_with(prefix))
-      std::from_chars(flag.data() + prefix.size(), flag.data() + flag.size(), ratio);
-  }
-  return std::max(ratio, 1U);
-}
-
 /// A young collection also copies what references and dead old objects hold. Where the recorded ones did, so
 /// do the simulated ones.
 GcIndex end_of_copying(const Life& life, std::span<const CollectionInfo> collections) {
@@ -79,6 +53,7 @@ void measure_eden(const Recording& recording, Demand& demand) {
     const Room eden = eden_at(recording, before(GcIndex{index}));
     Interval& interval = demand.intervals[index];
     interval.eden_bytes = eden.used - std::min(eden.used, left_over);
+    interval.committed_bytes = info.committed_bytes;
     interval.is_recorders = info.requested_by_recorder || info.at_exit;
     interval.forces_full = info.kind == GcKind::full && !info.requested_by_recorder && !is_for_room(info);
     left_over = collects(info.kind) ? 0 : eden.used;
@@ -99,51 +74,78 @@ void measure_eden(const Recording& recording, Demand& demand) {
   demand.eden_slack_bytes = capacities.empty() ? 0 : slack / capacities.size();
 }
 
-/// Sums up what the recorded collections really did.
-class RecordedWork final : public Observer {
- public:
-  explicit RecordedWork(Demand& demand) : demand_(demand) {}
-
-  void observe(Replay& replay) override {
-    if (replay.state().side == Side::before) return;
-    const CollectionInfo& info = replay.recording().collections()[raw(replay.state().collection)];
-    demand_.unidentified += replay.totals().unidentified;
-    if (info.requested_by_recorder || !collects(info.kind)) return;
-    ++demand_.collections;
-    if (info.kind == GcKind::full) {
-      ++demand_.full_collections;
-    } else {
-      demand_.copied_bytes += replay.totals().moved.bytes;
-      demand_.promoted_bytes += replay.totals().promoted.bytes;
-    }
-  }
-
- private:
-  Demand& demand_;
-};
-
 }  // namespace
 
-Demand read_demand(Replay& replay, const Progress& progress) {
-  const Recording& recording = replay.recording();
-  refuse_unfit(recording);
-  Demand demand{.intervals = std::vector<Interval>(recording.collections().size()),
-                .heap_bytes = recording.run().reserved.bytes(),
-                .survivor_ratio = survivor_ratio_of(recording.run())};
-  measure_eden(recording, demand);
-  LifeTracker lives;
-  DeadHolderFinder holders(lives);
-  lives.on_end([&](const Life& life) {
-    const Death end{end_of_copying(life, recording.collections()), holders.take(life.object.id)};
+std::string why_no_demand(const Recording& recording) {
+  if (!recording.gaps().empty()) {
+    const Gap& gap = recording.gaps()[0];
+    return fmt::format("has a gap before collection {} ({}): no lifetime is known across it",
+                       recording.number_of(gap.collection), gap.reason);
+  }
+  const std::size_t young = std::ranges::count_if(recording.collections(), [](const CollectionInfo& info) {
+    return info.kind == GcKind::young || info.kind == GcKind::mixed;
+  });
+  if (young >= fewest_collections) return "";
+  return fmt::format(
+      "has {}, too few to show lifetimes: record with a small young generation, such as -Xmn16m",
+      counted(young, "young collection"));
+}
+
+DemandObserver::DemandObserver(const Recording& recording, LifeTracker& lives, DeadHolderFinder* holders)
+    : demand_{.intervals = std::vector<Interval>(recording.collections().size()),
+              .heap_bytes = recording.run().reserved.bytes(),
+              .survivor_ratio = std::max(
+                  1U, static_cast<unsigned>(flag_value(recording.run(), "SurvivorRatio").value_or(8)))} {
+  if (!recording.run().attached && recording.dropped_collections() == 0)
+    demand_.threads_at_start = flag_value(recording.run(), "ParallelGCThreads");
+  measure_eden(recording, demand_);
+  lives.on_end([this, &recording, holders](const Life& life) {
+    const Death end{end_of_copying(life, recording.collections()),
+                    holders == nullptr ? Lifespan{} : holders->take(life.object.id)};
     if (end.at == life.origin.collection || life.object.space == SpaceKind::archive) return;
-    Interval& interval = demand.intervals[raw(life.origin.collection)];
+    Interval& interval = demand_.intervals[raw(life.origin.collection)];
     const bool was_young = life.promoted != never || is_young(life.object.space);
     const bool is_known = life.origin.arrival != Arrival::unidentified;
     (was_young && is_known ? interval.young : interval.old)[end] += life.object.bytes;
   });
-  RecordedWork work(demand);
-  observe_trace(replay, std::array<Observer*, 3>{&lives, &holders, &work}, by_collection(progress));
+}
+
+void DemandObserver::observe(Replay& replay) {
+  if (replay.state().side == Side::before) return;
+  const CollectionInfo& info = replay.recording().collections()[raw(replay.state().collection)];
+  const CollectionTotals& totals = replay.totals();
+  demand_.unidentified += totals.unidentified;
+  if (!collects(info.kind)) return;
+  const bool is_full = info.kind == GcKind::full;
+  const Pause pause{replay.state().collection, is_full, (is_full ? totals.after : totals.moved).bytes,
+                    info.pause_ns};
+  demand_.timed_pauses.push_back(pause);
+  if (info.requested_by_recorder) return;
+  demand_.pauses.push_back(pause);
+  ++demand_.collections;
+  if (is_full) {
+    ++demand_.full_collections;
+  } else {
+    demand_.copied_bytes += totals.moved.bytes;
+    demand_.promoted_bytes += totals.promoted.bytes;
+  }
+}
+
+Demand with_heap(Demand demand, std::uint64_t heap_bytes) {
+  demand.heap_bytes = heap_bytes;
+  for (Interval& interval : demand.intervals) interval.committed_bytes = heap_bytes;
   return demand;
+}
+
+Demand read_demand(Replay& replay, const Progress& progress) {
+  const Recording& recording = replay.recording();
+  if (const std::string reason = why_no_demand(recording); !reason.empty())
+    throw InputError(fmt::format("{} {}", recording.path().string(), reason));
+  LifeTracker lives;
+  DeadHolderFinder holders(lives);
+  DemandObserver demand(recording, lives, &holders);
+  observe_trace(replay, std::array<Observer*, 3>{&lives, &holders, &demand}, by_collection(progress));
+  return demand.result();
 }
 
 }  // namespace heapreel

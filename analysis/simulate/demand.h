@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/diff/progress.h"
+#include "analysis/simulate/pause_model.h"
 #include "rebuild/replay/replay.h"
 
 namespace heapreel {
@@ -40,6 +41,7 @@ struct Interval {
   Deaths old;                    ///< Born in an old space, likewise.
   bool forces_full = false;      ///< The collection was a full one that no larger heap would have spared.
   bool is_recorders = false;     ///< The recorder asked for it.
+  std::uint64_t committed_bytes = 0;  ///< The heap's size after it.
 };
 
 struct Demand {
@@ -57,7 +59,13 @@ struct Demand {
   std::uint64_t full_collections = 0;
   std::uint64_t copied_bytes = 0;
   std::uint64_t promoted_bytes = 0;
+  std::vector<Pause> pauses;
+  std::vector<Pause> timed_pauses;  ///< With the recorder's, which show what a full collection costs.
+  std::optional<std::uint64_t> threads_at_start;  ///< As in PauseGoal.
 };
+
+/// The same program with this as its `-Xms` and `-Xmx`.
+Demand with_heap(Demand demand, std::uint64_t heap_bytes);
 
 /// Costs one replay from the start, and the garbage that each collection leaves. Throws InputError if the
 /// trace has a gap, or too few collections.

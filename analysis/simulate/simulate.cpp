@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "analysis/output/readable.h"
+#include "analysis/simulate/g1_policy.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -15,6 +16,8 @@ constexpr std::uint64_t mebibyte = 1U << 20;
 constexpr std::uint64_t space_alignment = 64U << 10;
 /// The recorded young size must pass, however the runtime rounded its spaces.
 constexpr double tolerance = 0.98;
+/// G1 frees old garbage once the old regions have this share of the heap: InitiatingHeapOccupancyPercent.
+constexpr double marking_share = 0.45;
 
 std::uint64_t survivor_bytes(std::uint64_t young, const Demand& demand) {
   return young / (demand.survivor_ratio + 2) / space_alignment * space_alignment;
@@ -49,26 +52,35 @@ void add(const Deaths& from, Deaths& to) {
 
 class Simulation {
  public:
-  Simulation(const Demand& demand, const Setting& setting)
+  Simulation(const Demand& demand, const PauseModel& model, const Setting& setting)
       : demand_(demand),
+        model_(model),
         policy_(setting.policy.make()),
         young_bytes_(setting.young_bytes),
         max_tenuring_(setting.max_tenuring),
-        threshold_(setting.max_tenuring) {}
+        threshold_(setting.max_tenuring) {
+    if (setting.pause_goal_ns == 0) return;
+    goal_ = PauseGoal{static_cast<double>(setting.pause_goal_ns) - model.fixed_ns(), model.ns_per_byte(),
+                      demand.threads_at_start};
+    young_bytes_ = smallest_g1_young_bytes(heap_bytes_at(GcIndex{0}));
+  }
 
   Prediction run() {
     const std::vector<Interval>& intervals = demand_.intervals;
     std::int64_t filled = 0;  // Negative after a collection that was taken early.
+    std::uint64_t allocated = 0, missed = 0;
     for (std::uint32_t index = 0; index < intervals.size(); ++index) {
       const Interval& interval = intervals[index];
       add(interval.young, by_age_[0]);
       for (const auto& [death, bytes] : interval.old) promote(death, bytes);
       filled += interval.eden_bytes;
+      eden_used_ += interval.eden_bytes;
+      allocated += interval.eden_bytes;
       const bool is_last = index + 1 == intervals.size();
       // Do not simulate a collection at the recorder's last one, where the program has let go of everything.
       const std::int64_t next = is_last ? 0 : intervals[index + 1].eden_bytes;
       const bool next_is_end = index + 2 == intervals.size() && intervals.back().is_recorders;
-      const std::uint64_t capacity = eden_bytes(young_bytes_, demand_);
+      const std::uint64_t capacity = eden_capacity();
       const std::int64_t room = capacity - std::min(demand_.eden_slack_bytes, capacity / 2);
       if (interval.forces_full) {
         collect_fully(GcIndex{index});
@@ -76,23 +88,57 @@ class Simulation {
       } else if (filled + (next_is_end ? next : next / 2) >= room && !(is_last && interval.is_recorders)) {
         scavenge(GcIndex{index});
         filled -= room;
+        // A goal can shrink eden until a further collection is due, which the trace has no state for.
+        if (goal_ && filled > room) missed += std::exchange(filled, 0);
       }
     }
+    result_.is_supported = missed <= allocated / 10;
+    result_.mean_young_bytes =
+        result_.collections == 0 ? young_bytes_ : young_bytes_sum_ / result_.collections;
+    result_.total_pause = model_.total(result_.pauses);
+    result_.worst_pause = model_.worst(result_.pauses);
     return result_;
   }
 
  private:
   std::uint64_t old_capacity() const { return demand_.heap_bytes - young_bytes_; }
 
+  std::uint64_t heap_bytes_at(GcIndex now) const {
+    const std::uint64_t committed = demand_.intervals[raw(now)].committed_bytes;
+    return committed == 0 ? demand_.heap_bytes : std::min(committed, demand_.heap_bytes);
+  }
+
+  std::uint64_t survivor_capacity() const {
+    return policy_->has_regions() ? young_bytes_ / demand_.survivor_ratio
+                                  : survivor_bytes(young_bytes_, demand_);
+  }
+
+  std::uint64_t eden_capacity() const {
+    if (!policy_->has_regions()) return eden_bytes(young_bytes_, demand_);
+    return young_bytes_ - std::min(survivors_, young_bytes_ / 2);
+  }
+
+  void note_pause(GcIndex now, bool is_full, std::uint64_t bytes) {
+    ++result_.collections;
+    result_.pauses.push_back({now, is_full, bytes});
+    young_bytes_sum_ += young_bytes_;
+    eden_used_ = 0;
+  }
+
+  void free_old_garbage(GcIndex now) {
+    old_freed_at_ = now;
+    old_bytes_ = collect(old_, now);
+  }
+
   void promote(const Death& death, std::uint64_t bytes) {
     old_[{death.at}] += bytes;
     old_bytes_ += bytes;
   }
 
-  /// Whether it was promoted while it lived, and no full collection has freed it since.
+  /// Whether it was promoted while it lived, and has not been freed since.
   bool is_in_old_space(Lifespan holder) const {
     return raw(holder.birth) < first_promoted_.size() && first_promoted_[raw(holder.birth)] < holder.death &&
-           holder.death > last_full_;
+           holder.death > old_freed_at_;
   }
 
   /// Drops what a collection at `now` frees, and returns the bytes of the rest.
@@ -114,20 +160,29 @@ class Simulation {
   }
 
   void collect_fully(GcIndex now) {
-    ++result_.collections;
     ++result_.full_collections;
     for (Deaths& objects : by_age_) add(std::exchange(objects, {}), old_);
-    last_full_ = now;
+    survivors_ = 0;
     note_promotions(now, 0);
-    old_bytes_ = collect(old_, now);
+    free_old_garbage(now);
+    note_pause(now, true, old_bytes_);
     result_.fits &= old_bytes_ <= old_capacity();
   }
 
   void scavenge(GcIndex now) {
-    Scavenge outcome{young_bytes_, survivor_bytes(young_bytes_, demand_), {}, 0, max_tenuring_};
+    Scavenge outcome{.young_bytes = young_bytes_,
+                     .survivor_capacity = survivor_capacity(),
+                     .max_tenuring = max_tenuring_,
+                     .eden_bytes = eden_used_,
+                     .heap_bytes = heap_bytes_at(now),
+                     .goal = goal_};
+    if (policy_->has_regions() &&
+        static_cast<double>(old_bytes_) > marking_share * static_cast<double>(outcome.heap_bytes))
+      free_old_garbage(now);
     std::uint64_t live = 0, staying = 0;
     for (unsigned age = 0; age <= oldest_age; ++age) {
       const std::uint64_t bytes = collect(by_age_[age], now);
+      if (age == 0) outcome.eden_survivor_bytes = bytes;
       live += bytes;
       staying += age < threshold_ ? bytes : 0;
     }
@@ -148,17 +203,24 @@ class Simulation {
     }
     by_age_ = std::move(aged);
     note_promotions(now, room < staying ? 0 : threshold_);
-    ++result_.collections;
+    note_pause(now, false, live);
+    survivors_ = live - outcome.promoted_bytes;
+    outcome.old_bytes = old_bytes_;
     result_.copied_bytes += live;
     result_.promoted_bytes += outcome.promoted_bytes;
     threshold_ = std::min(policy_->next_threshold(outcome), oldest_age);
     young_bytes_ = policy_->next_young_bytes(outcome);
-    check_young(young_bytes_, demand_);
+    if (!goal_) check_young(young_bytes_, demand_);
   }
 
   const Demand& demand_;
+  const PauseModel& model_;
   std::unique_ptr<Policy> policy_;
+  std::optional<PauseGoal> goal_;
   std::uint64_t young_bytes_;
+  std::uint64_t young_bytes_sum_ = 0;  ///< Over the collections.
+  std::uint64_t eden_used_ = 0;
+  std::uint64_t survivors_ = 0;  ///< Their bytes.
   unsigned max_tenuring_;
   unsigned threshold_;
   std::array<Deaths, oldest_age + 1> by_age_;  ///< Eden is age 0.
@@ -166,7 +228,7 @@ class Simulation {
   std::uint64_t old_bytes_ = 0;  ///< Garbage included.
   std::vector<GcIndex> collected_at_;
   std::vector<GcIndex> first_promoted_;  ///< By birth: when the first such object was promoted.
-  GcIndex last_full_{};
+  GcIndex old_freed_at_{};
   Prediction result_;
 };
 
@@ -180,13 +242,14 @@ std::uint64_t smallest_young_bytes(const Demand& demand) {
 
 std::vector<Prediction> simulate(const Demand& demand, const std::vector<Setting>& settings) {
   for (const Setting& setting : settings) {
-    check_young(setting.young_bytes, demand);
+    if (setting.pause_goal_ns == 0) check_young(setting.young_bytes, demand);
     if (setting.max_tenuring > oldest_age)
       throw UsageError(fmt::format("a tenuring threshold is at most {}", oldest_age));
   }
+  const PauseModel model(demand.timed_pauses);
   std::vector<Prediction> predictions(settings.size());
   tbb::parallel_for(std::size_t{0}, settings.size(), [&](std::size_t index) {
-    predictions[index] = Simulation(demand, settings[index]).run();
+    predictions[index] = Simulation(demand, model, settings[index]).run();
   });
   return predictions;
 }

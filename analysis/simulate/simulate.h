@@ -15,6 +15,8 @@ struct Setting {
   std::uint64_t young_bytes = 0;       ///< As `-Xmn`.
   unsigned max_tenuring = oldest_age;  ///< As `-XX:MaxTenuringThreshold`.
   PolicyType policy = built_in_policies().front();
+  /// As `-XX:MaxGCPauseMillis`, for the policy `g1`, which then chooses the young size itself. 0 is none.
+  std::uint64_t pause_goal_ns = 0;
 };
 
 /// Bytes are of young collections.
@@ -24,6 +26,14 @@ struct Prediction {
   std::uint64_t copied_bytes = 0;  ///< The promoted ones included.
   std::uint64_t promoted_bytes = 0;
   bool fits = true;  ///< False if the live objects outgrew the old space.
+
+  /// False if a pause goal made eden smaller than the recorded intervals, for over a tenth of the allocation.
+  /// There would then be more collections than are predicted.
+  bool is_supported = true;
+  std::uint64_t mean_young_bytes = 0;  ///< Over the collections.
+  std::vector<Pause> pauses;
+  TimeEstimate total_pause;
+  TimeEstimate worst_pause;
 };
 
 /// The least that `simulate` accepts for this demand, in whole mebibytes.

@@ -12,7 +12,7 @@
 namespace heapreel::hotspot {
 namespace {
 
-// The only flags that a trace holds.
+// The only flags that a trace holds, besides G1's pause goal.
 constexpr std::array recorded_flags = {"InitialHeapSize",
                                        "MaxHeapSize",
                                        "NewSize",
@@ -121,6 +121,8 @@ RunInfo Jvm::describe() const {
     run.flags.push_back(flag->is_switch ? fmt::format("-XX:{}{}", flag->value != 0 ? '+' : '-', name)
                                         : fmt::format("-XX:{}={}", name, flag->value));
   }
+  if (vm.is_on("UseG1GC"))
+    run.flags.push_back(fmt::format("-XX:MaxGCPauseMillis={}", number("MaxGCPauseMillis")));
   return run;
 }
 

@@ -64,6 +64,14 @@ TEST_P(GcCase, GetsItsFindingUntilItIsRepaired) {
   EXPECT_EQ(passed.status, 0) << passed.out;
 }
 
+TEST(Audit, AdvisesG1InItsOwnFlagsAndNamesThePrice) {
+  const Study study(first_jvm("G1"), {"-XX:MaxGCPauseMillis=300", "-Xms256m", "-Xmx256m", "-Xmn8m", "-cp",
+                                      build_path("tests/research/classes"), "Window"});
+  const std::string advice = entry(study.ask({"audit"})["findings"], "kind", "premature_promotion")["advice"];
+  EXPECT_THAT(advice, HasSubstr("Try -XX:MaxGCPauseMillis=300 in place of -Xmn"));
+  EXPECT_THAT(advice, HasSubstr("the longest pause of the whole run would go from"));
+}
+
 TEST(Audit, FindsNoFaultInHealthyPrograms) {
   const Words controls{"control_sawtooth", "control_lru", "control_sessions"};
   std::size_t turn = 0;
@@ -81,7 +89,9 @@ TEST(Audit, SaysWhyEachSurvivorSurvivedAndHowLongGarbageWaited) {
   EXPECT_NEAR(bytes(kept["root"]), 320'016, 20'000);
   EXPECT_NEAR(bytes(kept["live_old"]), 160'016, 20'000);
   EXPECT_EQ(bytes(kept["reference"]), 80'016);
-  EXPECT_EQ(bytes(kept["dead_old"]), 240'016);
+  // The JDK may add a few nodes, which the table that one of its maps has outgrown still leads to.
+  EXPECT_NEAR(bytes(kept["dead_old"]), 240'016, 1000);
+  EXPECT_EQ(bytes(young["dead_holders"][0]["kept"]), 240'016);
   EXPECT_EQ(bytes(kept["unknown"]), 0);
   EXPECT_EQ(young["dead_holders"][0]["field"], "Generations$Holder.held");
   const Json brief = entry(young["groups"], "class", "Generations$Brief");

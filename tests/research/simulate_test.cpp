@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/simulate/dead_holders.h"
+#include "analysis/simulate/g1_policy.h"
 #include "docs/examples/toy_runtime.h"
 #include "tests/research/study.h"
 #include "tracing/format/errors.h"
@@ -65,6 +66,65 @@ TEST(Simulate, CopiesTheDeadWhileTheirPatronIsInTheOldSpace) {
 
   demand.intervals[3].forces_full = true;
   EXPECT_EQ(simulate(demand, {{10 * mb, 2}})[0].copied_bytes, 3 * 100 + 1000U);
+}
+
+constexpr std::uint64_t ms = 1'000'000;
+
+TEST(PauseModel, FindsTheFixedTimeAndTheTimeForEachByte) {
+  std::vector<Pause> recorded;
+  for (std::uint64_t copied = 0; copied < 10; ++copied)
+    recorded.push_back({{}, false, copied * mb, (2 + copied) * ms});
+  recorded.push_back({{}, true, 10 * mb, 100 * ms});
+  const PauseModel model(recorded);
+  const std::vector<Pause> young{{{}, false, 30 * mb}, {{}, false, 0}}, full{{{}, true, 10 * mb}};
+  EXPECT_NEAR(model.total(young).expected_ns, 34 * ms, ms);
+  EXPECT_NEAR(model.worst(young).expected_ns, 32 * ms, ms);
+  EXPECT_LT(model.worst(young).high_ns, 45 * ms);
+  EXPECT_NEAR(model.worst(full).expected_ns, 100 * ms, ms);
+  EXPECT_NEAR(model.fixed_ns(), 2 * ms, 0.2 * ms);
+}
+
+TEST(PauseModel, GivesAWideRangeWherePausesAllCopiedTheSame) {
+  const PauseModel model(std::vector<Pause>(10, {{}, false, 5 * mb, 10 * ms}));
+  const TimeEstimate tenfold = model.worst(std::vector<Pause>{{{}, false, 50 * mb}});
+  EXPECT_LE(tenfold.low_ns, 10 * ms);
+  EXPECT_GE(tenfold.high_ns, 100 * ms);
+  EXPECT_EQ(model.worst({}).expected_ns, 0U);
+}
+
+TEST(Simulate, LetsG1SizeEdenForItsPauseGoal) {
+  // An eighth of each eden of 8 MiB lives for good, and copying takes a millisecond a mebibyte.
+  Demand demand{.heap_bytes = 400 * mb, .smallest_eden_bytes = 8 * mb};
+  for (std::uint32_t index = 0; index < 120; ++index)
+    demand.intervals.push_back({8 * mb, {{Death{never}, mb}}});
+  demand.timed_pauses = {{{}, false, mb, ms}, {{}, false, 10 * mb, 10 * ms}};
+  const auto results = simulate(
+      demand, {{0, 0, g1_policy(), 5 * ms}, {0, 0, g1_policy(), 10 * ms}, {0, 0, g1_policy(), 999 * ms}});
+  EXPECT_NEAR(results[0].collections, 25, 2);
+  EXPECT_NEAR(results[0].worst_pause.expected_ns, 5 * ms, 1.2 * ms);
+  EXPECT_NEAR(results[1].collections, 13, 1);
+  EXPECT_NEAR(results[1].worst_pause.expected_ns, 10 * ms, 1.2 * ms);
+  EXPECT_NEAR(results[2].worst_pause.expected_ns, 30 * ms, 2 * ms) << "eden stops at 60% of the heap";
+  EXPECT_TRUE(results[0].is_supported);
+  Demand from_start = demand;
+  from_start.threads_at_start = 2;
+  EXPECT_GT(simulate(from_start, {{0, 0, g1_policy(), 10 * ms}})[0].collections, results[1].collections + 5)
+      << "a new G1 takes copying to be slow";
+  EXPECT_FALSE(simulate(with_heap(demand, 40 * mb), {{0, 0, g1_policy(), ms / 10}})[0].is_supported);
+}
+
+TEST(Simulate, SweepsSeveralSettingsInATightHeap) {
+  const Study tight(first_jvm("Serial"),
+                    {"-Xms32m", "-Xmx32m", "-Xmn20m", dataset("workloads/lucene"), "0.05"});
+  const Json predictions = tight.ask({"simulate"})["predictions"];
+  EXPECT_GE(predictions.size(), 3U);
+  for (const Json& row : predictions) {
+    EXPECT_LT(row["worst_pause_low_ns"], row["worst_pause_ns"]);
+    EXPECT_LT(row["total_pause_ns"], row["total_pause_high_ns"]);
+  }
+  EXPECT_EQ(
+      tight.ask({"simulate", "--pause-goal", "50, 1s", "--heap", "1g"})["predictions"][0]["pause_goal_ns"],
+      50 * ms);
 }
 
 TEST(DeadHolders, AreTheLongestLivedDeadObjectsThatLeadToOthers) {

@@ -122,5 +122,27 @@ TEST(Windows, AreTheStretchesOfMostGarbageAndLongestPauses) {
             std::tuple(FindingKind::gc_overhead, 12U, 15U, 800'000U));
 }
 
+TEST(Startup, IsLeftOutOfTheFindingsUnlessAskedFor) {
+  // The live cells grow for five collections, which have the long pauses.
+  const ScratchFolder folder;
+  toy::Tracer tracer(folder / "toy.reel");
+  toy::Heap heap;
+  for (int index = 0; index < 20; ++index) {
+    if (index < 5) {
+      heap.roots.push_back(static_cast<toy::Ref>(heap.cells.size()));
+      heap.cells.emplace_back();
+    }
+    tracer.record(heap, toy::collect(heap), index < 5 ? 200'000 : 1000);
+    heap = toy::collect(heap);
+  }
+  tracer.finish();
+  Replay replay{Recording(folder / "toy.reel")};
+  const Audit audit = audit_trace(replay);
+  EXPECT_EQ(audit.end_of_startup, GcIndex{5});
+  EXPECT_TRUE(audit.findings.empty());
+  ASSERT_EQ(audit.findings_with_startup.size(), 1U);
+  EXPECT_EQ(audit.findings_with_startup[0].kind, FindingKind::gc_overhead);
+}
+
 }  // namespace
 }  // namespace heapreel::test

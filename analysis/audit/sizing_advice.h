@@ -1,0 +1,15 @@
+// Advice on the young generation's size, in the recorded collector's own flags, with what it costs.
+#pragma once
+
+#include <string>
+
+#include "analysis/simulate/demand.h"
+
+namespace heapreel {
+
+/// Simulates larger young generations, and names the smallest that saves most of what any of them saves in
+/// the pauses from collection `first` on. Says so if none saves much, or if there is no `demand` to simulate.
+/// Whole sentences.
+std::string sizing_advice(const RunInfo& run, const Demand* demand, GcIndex first);
+
+}  // namespace heapreel
