@@ -102,7 +102,7 @@ TEST(Simulate, LetsG1SizeEdenForItsPauseGoal) {
       demand, {{0, 0, g1_policy(), 5 * ms}, {0, 0, g1_policy(), 10 * ms}, {0, 0, g1_policy(), 999 * ms}});
   EXPECT_NEAR(results[0].collections, 25, 2);
   EXPECT_NEAR(results[0].worst_pause.expected_ns, 5 * ms, 1.2 * ms);
-  EXPECT_NEAR(results[1].collections, 13, 1);
+  EXPECT_NEAR(results[1].collections, 14, 2) << "twelve, and more while G1 has few samples";
   EXPECT_NEAR(results[1].worst_pause.expected_ns, 10 * ms, 1.2 * ms);
   EXPECT_NEAR(results[2].worst_pause.expected_ns, 30 * ms, 2 * ms) << "eden stops at 60% of the heap";
   EXPECT_TRUE(results[0].is_supported);
