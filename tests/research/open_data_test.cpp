@@ -64,12 +64,12 @@ TEST_F(OpenData, StatsGiveLifetimesByAnyClassifier) {
   EXPECT_EQ(entry(by_class["groups"], "key", {"byte[]"})["survival"],
             study_.ask({"stats", "--class", "byte[]"})["survival"]);
 
-  const Json sites = study_.ask({"stats", "--by", "site"});
+  const Json sites = study_.ask({"stats", "--by", "site,class"});
   EXPECT_EQ(sites["estimated"], false);
-  const Json kept = entry(sites["groups"], "key", {"Busy.main (Busy.java:24)"});
+  const Json kept = entry(sites["groups"], "key", Json::array({"Busy.main (Busy.java:24)", "Busy$Link"}));
   EXPECT_EQ(kept["live_at_end"], (Json{{"objects", links}, {"bytes", 32 * links}}));
   EXPECT_EQ(kept["median_age"], nullptr);
-  const Json waste = entry(sites["groups"], "key", {"Busy.main (Busy.java:29)"});
+  const Json waste = entry(sites["groups"], "key", Json::array({"Busy.main (Busy.java:29)", "byte[]"}));
   EXPECT_EQ(waste["objects"], links);
   EXPECT_EQ(waste["median_age"], 0);
   EXPECT_LT(waste["percent_survived"], 1);
