@@ -16,6 +16,8 @@ std::vector<Command> all_commands() {
       objects_command(),
       show_command(),
       threads_command(),
+      waste_command(),
+      sql_command(),
       diff_command(),
       history_command(),
       top_command(),

@@ -24,7 +24,7 @@ std::vector<T> operator+(std::vector<T> left, const std::vector<T>& right) {
 /// Makes the cells that tell of one Content: for programs, or for people.
 struct Cells {
   static std::vector<TableColumn> columns(bool is_text, const std::string& prefix = {}) {
-    if (is_text) return {{prefix.empty() ? "value" : "key"}, {prefix + "class"}, {prefix + "id"}};
+    if (is_text) return {{prefix + "id"}, {prefix + "class"}, {prefix.empty() ? "value" : "key"}};
     return {{prefix.empty() ? "value" : "key"},
             {prefix + "class"},
             {prefix + "id"},
@@ -41,7 +41,8 @@ struct Cells {
     const Value type = object == no_object ? unless_empty(content.primitive_type)
                        : is_text           ? type_text(heap, object)
                                            : heap.class_of(object).name;
-    if (is_text) return {summary, type, id};
+    // Text has the widest cell last.
+    if (is_text) return {id, type, summary};
     const std::optional<Text> text = values->text(object, most);
     return {content.primitive ? value_of(*content.primitive) : value_of(*values, object, most), type, id,
             unless_empty(summary), text && text->is_cut};
@@ -90,7 +91,7 @@ class EntryTables {
       if (!is_map_) return position + cells_.of({entry.key}, is_text);
       Row key = cells_.of({entry.key}, is_text);
       // Text has no column for the class of a key, which is of interest only where there is nothing else.
-      if (is_text && std::get<std::string>(key[0]).empty()) key[0] = key[1];
+      if (is_text && std::get<std::string>(key[2]).empty()) key[2] = key[1];
       return key + cells_.of({entry.value}, is_text);
     };
     return table;

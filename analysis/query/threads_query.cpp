@@ -69,11 +69,15 @@ struct ThreadListing {
     return bytes < notable_bytes ? "" : ", retains " + readable(ByteCount{bytes});
   }
 
+  /// Many frames hold the same object, so only its first line, which `described` notes, has the details.
   void add_locals(const ThreadSummary& thread, const std::vector<ObjectIndex>& locals, const char* indent,
-                  std::vector<std::string>& lines) const {
+                  std::set<ObjectIndex>& described, std::vector<std::string>& lines) const {
     for (const ObjectIndex local : locals) {
-      lines.push_back(fmt::format("{}holds {}{}{}", indent, object_with_value(*values, local),
-                                  retains(state->dominators().retained(local).bytes),
+      const std::string object =
+          described.insert(local).second
+              ? object_with_value(*values, local) + retains(state->dominators().retained(local).bytes)
+              : fmt::format("{} #{}", type_text(heap(), local), raw(heap().id(local)));
+      lines.push_back(fmt::format("{}holds {}{}", indent, object,
                                   thread.possible_locals.contains(local) ? " (may be stale)" : ""));
     }
   }
@@ -86,12 +90,13 @@ struct ThreadListing {
     if (!thread.state.empty()) heading += ", " + thread.state;
     lines.emplace_back();
     lines.push_back(heading + ", retains " + readable(thread.retained));
+    std::set<ObjectIndex> described{thread.object};
     for (std::size_t depth = 0; depth < thread.frames().size(); ++depth) {
       const StackFrame& frame = thread.frames()[depth];
       lines.push_back("  at " + to_string(*frame.location) + retains(thread.retained_by_frame[depth].bytes));
-      add_locals(thread, frame.locals, "       ", lines);
+      add_locals(thread, frame.locals, "       ", described, lines);
     }
-    add_locals(thread, thread.other_locals, "  ", lines);
+    add_locals(thread, thread.other_locals, "  ", described, lines);
   }
 
   std::vector<std::string> lines(const std::string& title, std::size_t limit) const {

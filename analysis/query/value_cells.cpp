@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "analysis/query/input_values.h"
 #include "analysis/query/naming.h"
+#include "analysis/values/members.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -34,12 +34,8 @@ Value value_of(const Scalar& scalar) {
   if (const auto* flag = std::get_if<bool>(&scalar)) return *flag;
   if (const auto* integer = std::get_if<std::int64_t>(&scalar))
     return *integer < 0 ? Value(CountChange{*integer}) : Value(static_cast<std::uint64_t>(*integer));
-  const std::string text = to_string(scalar);
-  if (std::holds_alternative<char16_t>(scalar)) return text;
-  // By way of its text, the float 0.1 does not become 0.10000000149.
-  double real = NAN;
-  std::from_chars(text.data(), text.data() + text.size(), real);
-  return std::isfinite(real) ? Value(real) : Value(text);
+  if (std::holds_alternative<char16_t>(scalar)) return to_string(scalar);
+  return std::isfinite(real_of(scalar)) ? Value(real_of(scalar)) : Value(to_string(scalar));
 }
 
 Value value_of(const Values& values, ObjectIndex object, std::size_t most) {

@@ -78,6 +78,14 @@ std::optional<Content> value_for_key(const Values& values, ObjectIndex map, cons
 
 }  // namespace
 
+double real_of(const Scalar& value) {
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  const std::string text = to_string(value);
+  double real = 0;
+  std::from_chars(text.data(), text.data() + text.size(), real);
+  return real;
+}
+
 std::vector<FieldValue> fields_of(const Values& values, ObjectIndex object) {
   const Snapshot& heap = values.heap();
   const ClassInfo& type = heap.class_of(object);

@@ -17,6 +17,9 @@ struct Content {
   std::string_view primitive_type;  ///< `int`.
 };
 
+/// Of a `float` or a `double`: the number that Java prints, so the float 0.1 is not 0.10000000149.
+double real_of(const Scalar& value);
+
 /// The names are valid as long as the Values are.
 struct FieldValue {
   std::string_view name;

@@ -29,5 +29,7 @@ set_source_files_properties(dumps_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_OPEN_DUMP=\"${CMAKE_CURRENT_SOURCE_DIR}/OpenDump.java\"")
 set_source_files_properties(values_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_CONTENTS=\"${contents}\";HEAPREEL_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
+set_property(SOURCE dumps_test.cpp values_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  "HEAPREEL_VISUALVM=\"/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar\"")
 set_source_files_properties(compatibility_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_TRACES=\"${PROJECT_SOURCE_DIR}/datasets/traces\"")

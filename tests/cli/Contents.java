@@ -38,7 +38,7 @@ public class Contents {
     }
 
     static class Row {
-        String tenant = new String("one tenant's name, over and over".toCharArray());
+        String tenant = "one tenant's name, over ".concat("and over");
         byte[] header = "HTTP/1.1 200 OK, forty-eight bytes long in all..".getBytes();
         Map<String, String> notes = new HashMap<>();
         Set<String> tags = new HashSet<>();
@@ -48,7 +48,7 @@ public class Contents {
 
         Row(int number) {
             serial = 1000L + number;
-            file = new File(new String("same.txt".toCharArray()));
+            file = new File("same".concat(".txt"));
             lines.add(this);
         }
     }

@@ -9,9 +9,6 @@
 namespace heapreel::test {
 namespace {
 
-constexpr const char* visualvm_jar =
-    "/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar";
-
 class PublicDumps : public CliTest {
  protected:
   void SetUp() override {
@@ -89,11 +86,11 @@ TEST_F(Dumps, OfTheJvmOpenWithTheLayoutThatItUsed) {
 }
 
 TEST_F(Dumps, ThatAreExportedOpenInVisualVm) {
-  if (!std::filesystem::exists(visualvm_jar)) GTEST_SKIP() << "VisualVM is not installed";
+  if (!std::filesystem::exists(HEAPREEL_VISUALVM)) GTEST_SKIP() << "VisualVM is not installed";
   ASSERT_NO_FATAL_FAILURE(record_replace());
   ASSERT_EQ(heapreel({"export", "run.reel", "--as", "hprof", "--at", replaced_, "-o", "out.hprof"}).status,
             0);
-  const RunResult opened = run({jvm_.tool("java"), "-XX:TieredStopAtLevel=1", "-cp", visualvm_jar,
+  const RunResult opened = run({jvm_.tool("java"), "-XX:TieredStopAtLevel=1", "-cp", HEAPREEL_VISUALVM,
                                 HEAPREEL_OPEN_DUMP, "out.hprof", "Replace$Item"},
                                options());
   ASSERT_EQ(opened.status, 0) << opened.err;

@@ -8,6 +8,7 @@
 #include "rebuild/hprof/writer.h"
 #include "rebuild/replay/replay.h"
 #include "tests/support/fake_run.h"
+#include "tests/support/small_dump.h"
 
 int main(int count, char** arguments) try {
   using namespace heapreel;
@@ -26,6 +27,14 @@ int main(int count, char** arguments) try {
     replay.seek(before(GcIndex{1}));
     std::ofstream dump(folder / "dump" / name, std::ios::binary);
     hprof::write_dump(replay.snapshot(), dump);
+  }
+  using test::StringLayout;
+  for (const StringLayout layout :
+       {StringLayout::shared_chars, StringLayout::little_endian, StringLayout::big_endian}) {
+    for (const int id_bytes : {4, 8}) {
+      std::ofstream(folder / "dump" / fmt::format("values-{}-{}", raw(layout), id_bytes), std::ios::binary)
+          << test::small_dump(layout, id_bytes);
+    }
   }
   return 0;
 } catch (const std::exception& error) {

@@ -28,6 +28,16 @@ TEST_P(StoredTrace, IsAudited) {
   EXPECT_THAT(output_of("heapreel leaks run.reel --format json"), HasSubstr("\"verdict\""));
 }
 
+TEST_P(StoredTrace, IsAskedWhatNeedsNoValues) {
+  EXPECT_THAT(output_of("heapreel waste run.reel --format json"), HasSubstr("empty_collections"));
+  EXPECT_THAT(output_of("heapreel threads run.reel"), HasSubstr("\"Reference Handler\""));
+  EXPECT_THAT(
+      output_of(
+          "heapreel sql run.reel \"SELECT path(source), retained(source), summary(source), name FROM objects "
+          "JOIN refs ON refs.target = id JOIN fields ON object = id WHERE class = 'java.lang.ThreadGroup'\""),
+      HasSubstr("parent"));
+}
+
 TEST_P(StoredTrace, IsSimulated) {
   EXPECT_THAT(output_of("heapreel simulate run.reel --tenuring 1,15 --format json"), HasSubstr("\"promoted"));
 }

@@ -1,0 +1,1 @@
+heapreel_tests(heapreel_values heapreel_hprof)
