@@ -1,5 +1,6 @@
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
+#include "analysis/cli/leaks_by_dumps.h"
 #include "analysis/cli/live_leaks.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/query/leaks_query.h"
@@ -8,7 +9,7 @@
 namespace heapreel {
 
 LeaksQuery leaks_query_from(const Arguments& arguments) {
-  LeaksQuery query{descriptions_from(arguments)};
+  LeaksQuery query{.descriptions = descriptions_from(arguments), .values = !arguments.has("--no-values")};
   if (const auto horizon = arguments.time("--horizon"))
     query.options.horizon_seconds = std::chrono::duration<double>(*horizon).count();
   return query;
@@ -25,6 +26,10 @@ bool fails_check(const Arguments& arguments, Verdict verdict) {
 namespace {
 
 int run_leaks(Context& context) {
+  std::vector<std::filesystem::path> inputs{context.input().path()};
+  if (const auto more = context.arguments().given.find("DUMP"); more != context.arguments().given.end())
+    inputs.insert(inputs.end(), more->second.begin(), more->second.end());
+  if (inputs.size() > 1 || context.input().is_dump()) return show_leaks_in_dumps(context, inputs);
   const LeaksQuery query = leaks_query_from(context.arguments());
   const bool fails = fails_check(context.arguments(), verdict_on(context.input(), query)->verdict);
   context.show(ask(context.input(), query));
@@ -40,13 +45,16 @@ int run_leaks(Context& context) {
 Command leaks_command() {
   return {.name = "leaks",
           .summary = "Whether the program leaks, and which field to fix",
-          .parameters = {{"--check", "strict",
-                          "Exit with 1 if the verdict is a leak; if strict, also if it is inconclusive",
-                          Arity::flag},
-                         {"--horizon", "TIME",
-                          "Only watch growth that takes longer to fill the heap; 30d by default"},
-                         structures_parameter()},
-          .examples = {"heapreel leaks run.reel --check"},
+          .reads = Reads::trace_or_dump,
+          .parameters =
+              {{"DUMP", "", "Further heap dumps of the same program, to judge growth by", Arity::words},
+               {"--check", "strict",
+                "Exit with 1 if the verdict is a leak; if strict, also if it is inconclusive", Arity::flag},
+               {"--horizon", "TIME", "Only watch growth that takes longer to fill the heap; 30d by default"},
+               flag("--no-values", "Leave out the keys, which are the program's data"),
+               structures_parameter()},
+          .examples = {"heapreel leaks run.reel --check", "heapreel leaks app.hprof",
+                       "heapreel leaks 1.hprof 2.hprof 3.hprof"},
           .run = run_leaks};
 }
 

@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "analysis/cli/attach_option.h"
+#include "analysis/cli/leaks_by_dumps.h"
 #include "analysis/cli/recording_options.h"
 #include "analysis/output/readable.h"
 #include "runtime/launch/attachment.h"
@@ -123,6 +124,8 @@ std::vector<Parameter> leaks_recording_parameters() {
       {"--duration", "TIME",
        "Answer after this long at the latest, and end COMMAND; with --pid, 10m by default"},
       {"--trace", "TRACE", "Where to keep the recording; by default run.reel, or run-2.reel if that exists"},
+      flag("--by-dumps",
+           "With --pid, compare three heap dumps over --duration (2m), kept in the folder --trace"),
       attach_parameter()};
   std::ranges::copy_if(recording_parameters({}), std::back_inserter(all), [](const Parameter& parameter) {
     return parameter.key() != "--output" && parameter.key() != "--force";
@@ -143,7 +146,12 @@ Recorded record_until_settled(const Arguments& arguments, const LeaksQuery& quer
   const TracePlace place = place_for_trace(arguments);
   settings.output = place.path();
   Attachment attachment(jvm, find_agent(), [&](const std::string& note) { console.say(note); });
-  attachment.start(settings, is_interrupted);
+  try {
+    attachment.start(settings, is_interrupted);
+  } catch (const AgentRefused& refusal) {
+    throw InputError(fmt::format("{}. 'heapreel leaks --pid {} --by-dumps' needs no agent: {}",
+                                 refusal.what(), jvm.pid(), cost_of_dumps(jvm)));
+  }
   console.say(fmt::format("watching JVM {} until the verdict settles, for {} at most; Ctrl-C answers now",
                           jvm.pid(), arguments.text("--duration", "10m")));
 

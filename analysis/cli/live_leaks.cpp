@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "analysis/cli/leaks_by_dumps.h"
 #include "analysis/cli/leaks_recording.h"
 #include "analysis/cli/parameters.h"
+#include "analysis/cli/recording_options.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/leaks_text.h"
 #include "tracing/format/errors.h"
@@ -18,6 +20,7 @@ namespace fs = std::filesystem;
 struct JudgedJvm {
   Recording recording;
   std::shared_ptr<const LeakReport> report;
+  bool values = true;
 
   /// A leak is worse than a doubt, and a faster leak worse than a slower. Of the rest, the longer run says
   /// more.
@@ -35,7 +38,7 @@ struct JudgedJvm {
   }
 
   Answer answer() const {
-    Answer answer = leaks_answer(report, recording);
+    Answer answer = leaks_answer(report, recording, values);
     answer.table.summary.push_back({"trace", recording.path().string()});
     return answer;
   }
@@ -49,7 +52,7 @@ std::vector<JudgedJvm> judge(const std::vector<fs::path>& traces, const LeaksQue
   for (const fs::path& trace : traces) {
     try {
       Input input(trace, options);
-      jvms.push_back({input.recording(), verdict_on(input, query)});
+      jvms.push_back({input.recording(), verdict_on(input, query), query.values});
     } catch (const InputError& error) {
       if (jvms.empty() && &trace == &traces.back()) throw;
       context.warn(fmt::format("a JVM was not judged: {}", error.what()));
@@ -96,6 +99,7 @@ int run_live(Context& context) {
   // Every option is read before the program runs.
   const LeaksQuery query = leaks_query_from(arguments);
   const bool fails_on_doubt = fails_check(arguments, Verdict::inconclusive);
+  if (arguments.has("--by-dumps")) return show_leaks_in_dumps(context, take_dumps(arguments, console));
   const Recorded recorded = arguments.has("--pid") ? record_until_settled(arguments, query, console)
                                                    : record_whole_command(arguments, console);
   const std::vector<JudgedJvm> jvms = judge(recorded.traces, query, context);
@@ -121,6 +125,16 @@ void check_form(const Arguments& arguments) {
   for (const Parameter& parameter : leaks_recording_parameters()) {
     if (arguments.has("TRACE") && arguments.has(parameter.key()))
       throw UsageError(parameter.key() + " is for recording, with --pid or a command");
+  }
+  if (!arguments.has("--by-dumps")) {
+    if (!arguments.has("TRACE") && (arguments.has("--layout") || arguments.has("--dump")))
+      throw UsageError("--layout and --dump are for heap dumps");
+    return;
+  }
+  if (!arguments.has("--pid")) throw UsageError("--by-dumps goes only with --pid");
+  for (const Parameter& parameter : recording_parameters({{"--horizon"}})) {
+    if (arguments.has(parameter.key()) && parameter.key() != "--output" && parameter.key() != "--force")
+      throw UsageError(parameter.key() + " does not go with --by-dumps, which records no trace");
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/output/readable.h"
+#include "analysis/query/keys_text.h"
 #include "analysis/stats/stats.h"
 
 namespace heapreel {
@@ -27,6 +28,7 @@ std::size_t report_trace(const std::filesystem::path& path, bool is_one_of_sever
   console.say(fmt::format("{}recorded {} in {} to {} ({})", is_one_of_several ? jvm : "", pauses_text(cost),
                           readable(Nanoseconds{recording.duration_ns()}), path.string(),
                           readable(ByteCount{recording.file_bytes()})));
+  if (recording.run().value_length > 0) console.say(program_data_text(recording.run().value_length));
   if (recording.collections().empty()) return 0;
   if (recording.dropped_collections() != 0) {
     console.say(

@@ -10,12 +10,12 @@ namespace {
 
 using Kind = Description::Kind;
 
-/// `Main$$Lambda$14/0x7f00`, as JDK 17 has it, and `Main$$Lambda/0x7f00` both give `Main$$Lambda`.
+/// `Main$$Lambda$14` in JDK 8, `Main$$Lambda$14/0x7f00` in 17 and `Main$$Lambda/0x7f00` all give
+/// `Main$$Lambda`.
 std::string stable_name(const std::string& name) {
   constexpr std::string_view numbered = "$$Lambda$";
   std::size_t suffix = name.find("/0x");
-  if (const std::size_t lambda = name.rfind(numbered); lambda < suffix && suffix != std::string::npos)
-    suffix = lambda + numbered.size() - 1;
+  if (const std::size_t lambda = name.rfind(numbered); lambda < suffix) suffix = lambda + numbered.size() - 1;
   return suffix == std::string::npos
              ? name
              : name.substr(0, suffix) + name.substr(std::min(name.find('['), name.size()));

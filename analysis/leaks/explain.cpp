@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/graph/retained.h"
+#include "analysis/leaks/entries.h"
 #include "analysis/leaks/leaked_class.h"
 #include "analysis/leaks/naming.h"
 
@@ -51,6 +52,7 @@ class Explainer {
       leak.pattern = patterns_[index];
       describe_holders(index, classes.back(), leak);
       describe_objects(index, leak);
+      leak.key_sources = key_sources(tree_, entries_among(accounts_.holders(), added_[index]));
       find_sites(
           leak, accounts_,
           [&](ObjectIndex object) { return cause_of_object_[object] == index && accounts_.is_new(object); },
@@ -210,17 +212,6 @@ class Explainer {
       }
     }
     return {contents.added.empty() ? contents.released.back() : contents.added.back(), {}};
-  }
-
-  /// The program's fields come first, then threads and stacks. The platform's own lists, such as that of all
-  /// threads, let go by themselves, and are named only where there is nothing else.
-  static int rank_of(const NamedHolder& named) {
-    const bool is_root = named.kind == Holder::Kind::threads || named.kind == Holder::Kind::jni;
-    return named.is_programs                   ? 0
-           : is_root                           ? 1
-           : named.kind == Holder::Kind::local ? 2
-           : named.kind == Holder::Kind::other ? 4
-                                               : 3;
   }
 
   void describe_holders(std::size_t cause, const LeakedClass& type, Leak& leak) {

@@ -11,6 +11,7 @@
 
 #include "analysis/diff/progress.h"
 #include "analysis/graph/paths.h"
+#include "analysis/leaks/keys.h"
 
 namespace heapreel {
 
@@ -106,6 +107,8 @@ struct Leak {
   bool has_other_holders = false;
   std::string pattern;  ///< What the names of the leaked threads or classes have in common.
   GrowthEvidence evidence;
+  std::vector<KeySource> key_sources;  ///< Of the new entries, in the state after `to`.
+  std::optional<Keys> keys;            ///< Only where a query has read them from a trace with values.
 };
 
 struct RuledOut {

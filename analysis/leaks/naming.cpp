@@ -11,11 +11,7 @@ constexpr std::size_t fewest_elements = 3;
 
 class Naming {
  public:
-  explicit Naming(const Accounts& accounts)
-      : accounts_(accounts),
-        holders_(accounts.holders()),
-        tree_(accounts.tree()),
-        snapshot_(tree_.snapshot()) {}
+  explicit Naming(Holders& holders) : holders_(holders), tree_(holders.tree()), snapshot_(tree_.snapshot()) {}
 
   bool is_programs(HolderId holder) const {
     return holder != HolderId::none && holders_[holder].declared_by != ClassId::none &&
@@ -47,11 +43,11 @@ class Naming {
   }
 
   /// The field that holds the keys, if most of the new entries are those of a ThreadLocal or a ClassValue.
-  HolderId key_holder(std::span<const ObjectIndex> added) {
+  HolderId key_holder(const Accounts& accounts, std::span<const ObjectIndex> added) {
     std::map<HolderId, std::size_t> votes;
     std::size_t in_structure = 0;
     for (const ObjectIndex object : added) {
-      if (!accounts_.is_in_structure(object)) continue;
+      if (!accounts.is_in_structure(object)) continue;
       ++in_structure;
       const std::uint32_t slot = tree_.structures().of(snapshot_, object).keyed_slot;
       if (slot != class_slot && snapshot_.slots(object)[slot] != no_object)
@@ -93,34 +89,42 @@ class Naming {
     return way;
   }
 
-  /// True for a field of a general-purpose class: it is used in another project, by fields that differ.
-  bool is_of_a_library(AccountId id) const {
-    const Account& account = accounts_[id];
-    // `org.apache.zookeeper` for any field of that project, and nothing for the unnamed package.
-    const auto package = [](const std::string& field) {
-      const std::string whole = field.substr(0, field.rfind('.', field.rfind('.') - 1) + 1);
-      std::size_t end = 0;
-      for (int part = 0; part < 3 && end < whole.size(); ++part) end = whole.find('.', end) + 1;
-      return whole.substr(0, end);
-    };
-    const auto is_outside = [&](const Account& use) {
-      return use.holder.name == account.holder.name && use.heads > 0 && !use.context.empty() &&
-             package(use.context) != package(account.holder.name);
-    };
-    for (AccountId other = 0; other < accounts_.size() && is_outside(account); ++other) {
-      if (other != id && is_outside(accounts_[other])) return true;
-    }
-    return false;
-  }
-
  private:
-  const Accounts& accounts_;
   Holders& holders_;
   const OwnerTree& tree_;
   const Snapshot& snapshot_;
 };
 
+/// True for a field of a general-purpose class: it is used in another project, by fields that differ.
+bool is_of_a_library(const Accounts& accounts, AccountId id) {
+  const Account& account = accounts[id];
+  const auto is_outside = [&](const Account& use) {
+    return use.holder.name == account.holder.name && use.heads > 0 && !use.context.empty() &&
+           project_of(use.context) != project_of(account.holder.name);
+  };
+  for (AccountId other = 0; other < accounts.size() && is_outside(account); ++other) {
+    if (other != id && is_outside(accounts[other])) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+int rank_of(const NamedHolder& named) {
+  const bool is_root = named.kind == Holder::Kind::threads || named.kind == Holder::Kind::jni;
+  return named.is_programs                   ? 0
+         : is_root                           ? 1
+         : named.kind == Holder::Kind::local ? 2
+         : named.kind == Holder::Kind::other ? 4
+                                             : 3;
+}
+
+std::string project_of(const std::string& field) {
+  const std::string whole = field.substr(0, field.rfind('.', field.rfind('.') - 1) + 1);
+  std::size_t end = 0;
+  for (int part = 0; part < 3 && end < whole.size(); ++part) end = whole.find('.', end) + 1;
+  return whole.substr(0, end);
+}
 
 bool is_shared(const OwnerTree& tree, ObjectIndex object) {
   return tree.snapshot().class_of(object).shape == Shape::class_object ||
@@ -130,8 +134,7 @@ bool is_shared(const OwnerTree& tree, ObjectIndex object) {
 NamedHolder name_holder(const Accounts& accounts, AccountId account, std::span<const ObjectIndex> added,
                         ObjectIndex example, const std::optional<Edge>& onward) {
   const OwnerTree& tree = accounts.tree();
-  Holders& holders = accounts.holders();
-  Naming naming(accounts);
+  Naming naming(accounts.holders());
 
   std::vector<Edge> edges;
   if (onward) edges.push_back(*onward);
@@ -144,20 +147,28 @@ NamedHolder name_holder(const Accounts& accounts, AccountId account, std::span<c
     head = edges[skipped - 1].target;
     edges.erase(edges.begin(), edges.begin() + static_cast<std::ptrdiff_t>(skipped));
   }
+  return name_holder(accounts.holders(), {head, std::move(edges), example, is_threads,
+                                          skipped == 0 && is_of_a_library(accounts, account),
+                                          [&] { return naming.key_holder(accounts, added); }});
+}
 
+NamedHolder name_holder(Holders& holders, WayToEntry way_down) {
+  auto& [head, edges, example, is_threads, is_of_a_library, key_holder] = way_down;
+  const OwnerTree& tree = holders.tree();
+  Naming naming(holders);
   const HolderId own = is_threads ? holders.of(Root{.kind = RootKind::thread}) : holders.of(head);
   HolderId named = HolderId::none;
   if (holders[own].kind == Holder::Kind::field && !naming.is_programs(own)) {
     const auto keyed = std::ranges::find(
         edges, Link::keyed, [&](const Edge& edge) { return tree.structures().link(tree.snapshot(), edge); });
-    named = keyed != edges.end() ? holders.begun_by(*keyed) : naming.key_holder(added);
+    named = keyed != edges.end() ? holders.begun_by(*keyed) : key_holder();
     if (named == HolderId::none) named = naming.on_path(head);
     if (named == HolderId::none && !naming.is_shared(tree.parent(head))) {
       const std::vector<Edge> way = naming.off_path(head);
       if (!way.empty()) named = holders.begun_by(way.front());
       edges.insert(edges.begin(), way.begin(), way.end());
     }
-  } else if (holders[own].kind == Holder::Kind::field && skipped == 0 && naming.is_of_a_library(account)) {
+  } else if (holders[own].kind == Holder::Kind::field && is_of_a_library) {
     named = naming.on_path(head);
   }
   if (named == HolderId::none) named = own;

@@ -1,6 +1,7 @@
 // Names the field that a developer would change to stop an account from growing.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "analysis/leaks/accounts.h"
@@ -16,6 +17,26 @@ struct NamedHolder {
   Holder::Kind kind = Holder::Kind::other;
   bool is_programs = false;  ///< A field, and not one of the platform's.
 };
+
+/// The program's fields come first, then threads and stacks. The platform's own lists, such as that of all
+/// threads, let go by themselves, and are named only where there is nothing else: their rank is above 2.
+int rank_of(const NamedHolder& named);
+
+/// `org.apache.zookeeper.` for any field of that project, and nothing for the unnamed package.
+std::string project_of(const std::string& field);
+
+struct WayToEntry {
+  ObjectIndex head = no_object;     ///< What the field that has the entries holds.
+  std::vector<Edge> edges;          ///< From there to one entry.
+  ObjectIndex example = no_object;  ///< Where the path ends if there are no edges.
+  bool is_threads = false;
+  bool is_of_a_library = false;  ///< The field is of a general-purpose class, so its user is named.
+  /// The field that holds the keys, where the entries are those of a ThreadLocal or a ClassValue.
+  std::function<HolderId()> key_holder = [] { return HolderId::none; };
+};
+
+/// A field of the platform is named after the nearest field of the program that leads to it.
+NamedHolder name_holder(Holders& holders, WayToEntry way_down);
 
 /// `added` are the account's new objects, and `example` is one of its objects. The path ends there, or goes
 /// on along `onward` to a leaked object that another account has.

@@ -4,7 +4,10 @@
 
 #include <cmath>
 
+#include "analysis/query/keys_text.h"
 #include "analysis/query/leaks_text.h"
+#include "analysis/values/values.h"
+#include "rebuild/replay/recorded_values.h"
 
 namespace heapreel {
 namespace {
@@ -71,6 +74,7 @@ Record finding_record(const Leak& leak, const Recording& recording) {
           {"site_classes", list_of(leak.site_classes)},
           {"inserted_at", list_of(leak.inserted_at)},
           {"pattern", unless_empty(leak.pattern)},
+          {"keys", keys_value(leak.keys)},
           {"evidence", evidence_record(leak.evidence)}};
 }
 
@@ -105,11 +109,27 @@ Record summary_record(const LeakReport& report, const Recording& recording) {
           {"pid", std::uint64_t{recording.run().process_id}},
           {"out_of_memory", out_of_memory},
           {"horizon_seconds", report.horizon_seconds},
+          {"holds_values", recording.run().value_length > 0},
           {"watch", watch},
           {"ruled_out", ruled_out}};
 }
 
 }  // namespace
+
+std::shared_ptr<const LeakReport> with_keys(const LeakReport& verdict, const Recording& recording) {
+  auto report = std::make_shared<LeakReport>(verdict);
+  std::map<GcIndex, RecordedValues> states;
+  for (std::vector<Leak>* leaks : {&report->findings, &report->watch}) {
+    for (Leak& leak : *leaks) {
+      const RecordedValues& values = states.try_emplace(leak.to, recording, after(leak.to)).first->second;
+      leak.keys = choose_keys(leak.key_sources, [&](Address object) -> std::optional<Text> {
+        if (const std::optional<Scalar> boxed = values.boxed_at(object)) return Text{to_string(*boxed)};
+        return values.text_at(object, key_length);
+      });
+    }
+  }
+  return report;
+}
 
 std::shared_ptr<const LeakReport> verdict_on(Input& input, const LeaksQuery& query) {
   return input.kept(fmt::format("{} {}", query.options.horizon_seconds, key_of(query.descriptions)), [&] {
@@ -117,7 +137,10 @@ std::shared_ptr<const LeakReport> verdict_on(Input& input, const LeaksQuery& que
   });
 }
 
-Answer leaks_answer(const std::shared_ptr<const LeakReport>& report, const Recording& recording) {
+Answer leaks_answer(const std::shared_ptr<const LeakReport>& verdict, const Recording& recording,
+                    bool values) {
+  const std::shared_ptr<const LeakReport> report =
+      values && recording.run().value_length > 0 ? with_keys(*verdict, recording) : verdict;
   Answer answer{{.summary = summary_record(*report, recording),
                  .rows_key = "findings",
                  .row_count = report->findings.size()},
@@ -139,7 +162,7 @@ Answer leaks_answer(const std::shared_ptr<const LeakReport>& report, const Recor
 }
 
 Answer ask(Input& input, const LeaksQuery& query) {
-  return leaks_answer(verdict_on(input, query), input.recording());
+  return leaks_answer(verdict_on(input, query), input.recording(), query.values);
 }
 
 }  // namespace heapreel

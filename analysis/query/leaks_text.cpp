@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "analysis/output/readable.h"
+#include "analysis/query/keys_text.h"
 
 namespace heapreel {
 namespace {
@@ -31,27 +32,6 @@ std::string time_text(double seconds) {
   return counted(std::llround(seconds), "second");
 }
 
-void add_holder_lines(const Leak& leak, Lines& lines) {
-  const std::size_t count = leak.holders.size();
-  std::string prefix = count == 1 ? "held by " : count == 2 ? "held by both  " : "held by all of  ";
-  std::uint64_t most_alone = 0;
-  for (const LeakHolder& holder : leak.holders) {
-    lines.push_back(prefix + holder.label + (holder.structure.empty() ? "" : "  (" + holder.structure + ")"));
-    prefix.assign(prefix.size(), ' ');
-    most_alone = std::max(most_alone, holder.freed_alone.bytes);
-  }
-  if (count == 1) lines.push_back("path: " + in_brief(leak.holders[0].path));
-  if (leak.has_other_holders) {
-    lines.push_back(fmt::format("others hold them too, which `why` lists; {} is freed once all let go",
-                                size_text(leak.freed.bytes)));
-  } else if (count == 1) {
-    lines.push_back("letting go frees " + size_text(leak.freed.bytes));
-  } else {
-    lines.push_back(fmt::format("cutting one frees {} at most; cutting {} frees {}", size_text(most_alone),
-                                count == 2 ? "both" : "all", size_text(leak.freed.bytes)));
-  }
-}
-
 void add_site_lines(const Leak& leak, const Recording& recording, Lines& lines) {
   if (!leak.inserted_at.empty()) lines.push_back("inserted at " + leak.inserted_at.back());
   if (leak.sites_are_of_class) {
@@ -67,7 +47,9 @@ void add_site_lines(const Leak& leak, const Recording& recording, Lines& lines) 
 Lines finding_lines(const Leak& leak, std::size_t number, const Recording& recording) {
   Lines lines;
   if (leak.seconds_to_full && *leak.seconds_to_full > 0) lines.push_back(outlook(leak));
-  add_holder_lines(leak, lines);
+  std::ranges::copy(holder_lines(leak.holders, leak.freed, leak.has_other_holders),
+                    std::back_inserter(lines));
+  std::ranges::copy(keys_lines(leak.keys), std::back_inserter(lines));
   for (const std::string& remark : remarks_on(leak, recording)) lines.push_back(remark);
   add_site_lines(leak, recording, lines);
   lines.push_back("evidence: " + evidence_text(leak));
@@ -120,6 +102,29 @@ std::string next_line(const LeakReport& report, const Recording& recording) {
 }
 
 }  // namespace
+
+Lines holder_lines(const std::vector<LeakHolder>& holders, Amount freed, bool has_other_holders) {
+  Lines lines;
+  const std::size_t count = holders.size();
+  std::string prefix = count == 1 ? "held by " : count == 2 ? "held by both  " : "held by all of  ";
+  std::uint64_t most_alone = 0;
+  for (const LeakHolder& holder : holders) {
+    lines.push_back(prefix + holder.label + (holder.structure.empty() ? "" : "  (" + holder.structure + ")"));
+    prefix.assign(prefix.size(), ' ');
+    most_alone = std::max(most_alone, holder.freed_alone.bytes);
+  }
+  if (count == 1) lines.push_back("path: " + in_brief(holders[0].path));
+  if (has_other_holders) {
+    lines.push_back(fmt::format("others hold them too, which `why` lists; {} is freed once all let go",
+                                size_text(freed.bytes)));
+  } else if (count == 1) {
+    lines.push_back("letting go frees " + size_text(freed.bytes));
+  } else {
+    lines.push_back(fmt::format("cutting one frees {} at most; cutting {} frees {}", size_text(most_alone),
+                                count == 2 ? "both" : "all", size_text(freed.bytes)));
+  }
+  return lines;
+}
 
 std::string summary_of(const LeakReport& report) {
   std::string text = report.doubt;
@@ -242,6 +247,8 @@ Lines verdict_lines(const LeakReport& report, const Recording& recording, std::o
   if (others_left_out > 0) left_out.push_back(counted(others_left_out, "smaller holder"));
   if (!left_out.empty())
     lines.push_back(fmt::format("... and {} left out (-n 0 shows all)", fmt::join(left_out, " and ")));
+  if (recording.run().value_length > 0)
+    lines.push_back("Note: " + program_data_text(recording.run().value_length) + ".");
   if (const std::string next = next_line(report, recording); !next.empty()) lines.push_back(next);
   return lines;
 }

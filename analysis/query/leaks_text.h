@@ -15,6 +15,10 @@ std::string summary_of(const LeakReport& report);
 /// `LEAK: 1 finding. JDK 17, G1, 27 collections, no gaps.`
 std::string headline(const LeakReport& report, const Recording& recording);
 
+/// Who holds some objects, and what letting go would free.
+std::vector<std::string> holder_lines(const std::vector<LeakHolder>& holders, Amount freed,
+                                      bool has_other_holders);
+
 /// `none ever released`.
 std::string manner(const Leak& leak);
 /// `the heap is full in 11 minutes at this rate`; empty if the limits are unknown.

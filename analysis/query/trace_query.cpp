@@ -8,6 +8,7 @@
 #include "analysis/classify/census.h"
 #include "analysis/diff/collections.h"
 #include "analysis/output/readable.h"
+#include "analysis/query/keys_text.h"
 #include "analysis/query/naming.h"
 #include "rebuild/hprof/compare.h"
 #include "rebuild/replay/verify.h"
@@ -54,6 +55,8 @@ Record recording_summary(const Recording& recording) {
           {"sites", std::string(name_of(run.sites))},
           {"sample_interval_bytes",
            run.sites == SiteMode::sampled ? Value(ByteCount{run.sample_interval_bytes}) : Value()},
+          {"holds_values", run.value_length > 0},
+          {"value_length", run.value_length > 0 ? Value(Count{run.value_length}) : Value()},
           {"duration_ns", Nanoseconds{recording.duration_ns()}},
           {"collections", Count{recording.collections().size() - observations}},
           {"observations", Count{observations}},
@@ -107,6 +110,8 @@ Row collection_row(std::uint64_t number, const CollectionInfo& info, const Colle
 Answer ask(Input& input, const InfoQuery& /*query*/) {
   Record summary = input.is_dump() ? dump_summary(input.dump()) : recording_summary(input.recording());
   Answer answer{{std::move(summary)}, input.caveats()};
+  if (!input.is_dump() && input.recording().run().value_length > 0)
+    answer.table.notes.push_back("Note: " + program_data_text(input.recording().run().value_length) + ".");
   if (!input.is_dump() && input.recording().dropped_collections() != 0) {
     const std::uint64_t since = input.recording().cost_since_ns();
     answer.table.notes.push_back(

@@ -3,6 +3,7 @@ import java.util.Random;
 /** Sends a server numbered requests from one thread, at random intervals, until a time or a count is reached. */
 final class Load {
     static final String HOST = "127.0.0.1";
+    static final boolean FLAT_OUT = Boolean.getBoolean("flatout");
 
     interface Request {
         void send(int n) throws Exception;
@@ -28,7 +29,7 @@ final class Load {
             long due = System.nanoTime(), end = due + seconds * 1_000_000_000L;
             for (int n = 1; n < perSecond * seconds * 2 && System.nanoTime() < end; n++) {
                 due += (long) (random.nextExponential() * 1e9 / perSecond);
-                Thread.sleep(Math.max(0, (due - System.nanoTime()) / 1_000_000));
+                if (!FLAT_OUT) Thread.sleep(Math.max(0, (due - System.nanoTime()) / 1_000_000));
                 request.send(n);
                 if (n % perSecond == 0) System.out.print(".");
             }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "rebuild/heap/text.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel::hprof {
@@ -35,8 +36,6 @@ DumpIndex require_index(std::optional<DumpIndex> index, const std::filesystem::p
   if (!index) throw InputError(fmt::format("{} has changed since it was opened", path.string()));
   return std::move(*index);
 }
-
-bool is_high_surrogate(char16_t unit) { return (unit & 0xfc00) == 0xd800; }
 
 }  // namespace
 
@@ -175,8 +174,7 @@ std::optional<Text> DumpValues::text(ObjectIndex object, std::size_t most) const
                    : found->is_big_endian ? boost::endian::load_big_u16(unit)
                                           : boost::endian::load_little_u16(unit);
   }
-  if (length > most && !units.empty() && is_high_surrogate(units.back())) units.pop_back();
-  return Text{from_utf16(units), length, length > most};
+  return text_from(std::move(units), length);
 }
 
 std::optional<DumpValues::Bytes> DumpValues::raw_contents(ObjectIndex object) const {

@@ -29,6 +29,7 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* text, void* /
     }
     JNIEnv* jni = nullptr;
     vm->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_10);
+    if (jni == nullptr) Reporter(options.report).refused("this JVM is not supported: use JDK 17, 21 or 25");
     return jni != nullptr && Agent::of(*vm).start(*jni, std::move(options), true) ? JNI_OK : JNI_ERR;
   } catch (const std::exception& error) {
     Reporter().refused(error.what());

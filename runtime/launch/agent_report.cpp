@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "tracing/format/errors.h"
 #include "tracing/format/file.h"
 
 namespace heapreel {
@@ -25,7 +24,7 @@ void AgentReport::read() {
     if (word == "started") started_ = true;
     if (word == "note") notes_(text);
     if (word == "stopped") stopped_ = text;
-    if (word == "refused" && !started_) throw InputError("the agent did not start: " + text);
+    if (word == "refused" && !started_) throw AgentRefused("the agent did not start: " + text);
   }
 }
 

@@ -4,11 +4,10 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <sstream>
 #include <thread>
 #include <utility>
 
-#include "runtime/launch/child.h"
+#include "runtime/launch/jattach.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -23,18 +22,6 @@ constexpr std::size_t longest_argument = 1024;
 /// the agent waits.
 bool is_too_early(const std::string& output) {
   return output.find("only permitted in the live phase") != std::string::npos;
-}
-
-/// The JVM's own words among what jattach printed, on one line.
-std::string reason_in(const std::string& output) {
-  if (output.find("Unexpected EOF") != std::string::npos) return "it exited before it answered";
-  std::istringstream lines(output);
-  std::string reason;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.empty() || line.starts_with("Connected to") || line.starts_with("JVM response code")) continue;
-    reason += (reason.empty() ? "" : " ") + line;
-  }
-  return reason.empty() ? "it gave no reason" : reason;
 }
 
 /// Tells a JVM that stands still from one that is slow to answer because it collects a large heap.
@@ -91,11 +78,8 @@ void Attachment::load_agent(const std::string& options, const std::function<void
         "the agent's path or options are longer than the {} bytes that a JVM accepts: use shorter paths",
         longest_argument));
   }
-  const fs::path carried = agent_.parent_path() / "jattach";  // The tarball has its own.
   const auto ask = [&] {
-    return capture_child({fs::exists(carried) ? carried.string() : "jattach", std::to_string(jvm_.pid()),
-                          "load", agent_.string(), "true", options},
-                         while_waiting);
+    return run_jattach(jvm_, agent_, {"load", agent_, "true", options}, while_waiting);
   };
   jvm_.open_socket(while_waiting);
   const auto deadline = std::chrono::steady_clock::now() + TargetJvm::longest_wait;
@@ -107,7 +91,7 @@ void Attachment::load_agent(const std::string& options, const std::function<void
   report_.read();
   if (jattach.exit.status == 0 && jattach.output.find("return code: 0") != std::string::npos) return;
   if (report_.stopped()) return;
-  throw InputError(fmt::format("JVM {} did not load the agent: {}", jvm_.pid(), reason_in(jattach.output)));
+  throw AgentRefused(fmt::format("JVM {} did not load the agent: {}", jvm_.pid(), reason_in(jattach.output)));
 }
 
 void Attachment::start(AgentSettings settings, const IsInterrupted& is_interrupted) {
@@ -132,8 +116,9 @@ void Attachment::start(AgentSettings settings, const IsInterrupted& is_interrupt
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     const bool is_running = jvm_.is_running();
     report_.read();
-    if (!report_.has_started() && (!is_running || report_.stopped()))
-      throw InputError("the recording did not start: " + failure());
+    if (report_.has_started()) return;
+    if (!is_running) throw InputError("the recording did not start: " + failure());
+    if (report_.stopped()) throw AgentRefused("the recording did not start: " + failure());
   }
 }
 

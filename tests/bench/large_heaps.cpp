@@ -80,24 +80,34 @@ void measure_dump() {
   const Jvm jvm = jvms_with("G1").front();
   Process java(jvm.command(Words{"-Xmx2g"} + big_heap + Words{"10000000", "3600"}));
   java.read_line();
+  struct Question {
+    std::string command;
+    Series seconds;
+    Series ratios;
+    Series peak;
+  };
+  std::vector<Question> questions{{"top"}, {"leaks"}};
   Series writing;
-  Series reading;
-  Series ratios;
-  Series peak;
   for (int round = 0; round < rounds(); ++round) {
     std::filesystem::remove(folder / "heap.hprof");
     const double written =
         timed({jvm.tool("jcmd"), std::to_string(java.pid()), "GC.heap_dump", folder / "heap.hprof"}).seconds;
-    const Timed top = heapreel({"top", folder / "heap.hprof"});
     writing.add(written);
-    reading.add(top.seconds);
-    ratios.add(top.seconds / written);
-    peak.add(static_cast<double>(top.peak_bytes) / mebibyte);
+    for (Question& question : questions) {
+      const Timed answer = heapreel({question.command, folder / "heap.hprof"});
+      question.seconds.add(answer.seconds);
+      question.ratios.add(answer.seconds / written);
+      question.peak.add(static_cast<double>(answer.peak_bytes) / mebibyte);
+    }
   }
-  Table table("A heap dump of 10 million objects",
-              {"`jcmd` writes it in", "`top` takes", "Ratio", "Peak memory of `top`"});
-  table.add({fmt::format("{:.1f} s", writing.median()), fmt::format("{:.1f} s", reading.median()),
-             fmt::format("{:.2f}", ratios.median()), fmt::format("{:.0f} MiB", peak.median())});
+  Table table(
+      fmt::format("A heap dump of 10 million objects, which `jcmd` writes in {:.1f} s", writing.median()),
+      {"Command", "Takes", "Ratio", "Peak memory"});
+  for (const Question& question : questions) {
+    table.add({"`" + question.command + "`", fmt::format("{:.1f} s", question.seconds.median()),
+               fmt::format("{:.2f}", question.ratios.median()),
+               fmt::format("{:.0f} MiB", question.peak.median())});
+  }
   table.print();
 }
 

@@ -13,9 +13,9 @@ set(contents ${CMAKE_CURRENT_BINARY_DIR}/contents)
 add_custom_command(
   OUTPUT ${contents}/Contents.class
   COMMAND ${Java_JAVAC_EXECUTABLE} -J-XX:TieredStopAtLevel=1 --release 8 -Xlint:-options -d ${contents}
-          ${CMAKE_CURRENT_SOURCE_DIR}/Contents.java
-  DEPENDS Contents.java
-  COMMENT "Compiling the test program whose values are read"
+          ${CMAKE_CURRENT_SOURCE_DIR}/Contents.java ${CMAKE_CURRENT_SOURCE_DIR}/Piles.java
+  DEPENDS Contents.java Piles.java
+  COMMENT "Compiling the test programs that also run on JDK 8"
   VERBATIM)
 add_custom_target(cli_test_programs DEPENDS ${classes}/Echo.class ${contents}/Contents.class)
 
@@ -27,7 +27,7 @@ set_source_files_properties(leak_cases.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_CASES=\"${PROJECT_SOURCE_DIR}/datasets/cases\";HEAPREEL_BUILT_CASES=\"${PROJECT_BINARY_DIR}/datasets/cases\"")
 set_source_files_properties(dumps_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_OPEN_DUMP=\"${CMAKE_CURRENT_SOURCE_DIR}/OpenDump.java\"")
-set_source_files_properties(values_test.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(suspects_test.cpp values_test.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEAPREEL_CONTENTS=\"${contents}\";HEAPREEL_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 set_property(SOURCE dumps_test.cpp values_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
   "HEAPREEL_VISUALVM=\"/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar\"")

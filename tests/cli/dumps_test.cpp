@@ -81,7 +81,7 @@ TEST_F(Dumps, OfTheJvmOpenWithTheLayoutThatItUsed) {
     EXPECT_FALSE(has(threads, "thread 0 "));
     EXPECT_GT(ask({"heap", dump, "--layout", "wide"})["total"]["bytes"],
               ask({"heap", dump})["total"]["bytes"]);
-    EXPECT_TRUE(refuses(heapreel({"leaks", dump}), 3, "needs a recorded trace"));
+    EXPECT_TRUE(refuses(heapreel({"audit", dump}), 3, "needs a recorded trace"));
   }
 }
 

@@ -10,13 +10,6 @@
 namespace heapreel::test {
 namespace {
 
-std::optional<std::string> jdk_home(int major) {
-  for (const Jvm& jvm : jvms_with("Serial")) {
-    if (jvm.major == major) return jvm.home;
-  }
-  return old_jdk_home(major);
-}
-
 /// As `String.valueOf` gives it, but null stays null.
 Json as_text(const Json& value) { return value.is_string() || value.is_null() ? value : Json(value.dump()); }
 

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { judgeOutOfMemory, judgeThreeDumps } from "./dumps.js";
 import { allRuns, build, execute, histograms, program, record, recordUntilSettled } from "./runs.js";
 import { meetsGoal, score, steadilyGrowing } from "./score.js";
 
@@ -12,6 +13,8 @@ Records and judges the runs whose names match a pattern, such as tomcat or 'h2.*
   --stored        judge the stored traces again, and run no server
   --settle        attach with leaks --pid, which stops once its verdict settles, or after --seconds
   --histograms    check the known answers with the JVM's class histograms, without heapreel
+  --dumps         judge three heap dumps of each load, in place of a trace; dumps that are stored are used again
+  --out-of-memory run each leak flat out in a small heap, and judge the dump of its OutOfMemoryError
   --list          print the runs' names
   --folder PATH   where the traces are stored (build/verdicts)
   --seconds N     how long each load is recorded (45)
@@ -99,7 +102,10 @@ async function main() {
   const text = (value) => ({ type: "string", default: value });
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { help: flag, stored: flag, settle: flag, histograms: flag, list: flag, folder: text(`${build}/verdicts`), seconds: text("45"), jobs: text("4") },
+    options: {
+      help: flag, stored: flag, settle: flag, histograms: flag, dumps: flag, "out-of-memory": flag, list: flag,
+      folder: text(`${build}/verdicts`), seconds: text("45"), jobs: text("4"),
+    },
   });
   if (values.help) {
     console.log(usage);
@@ -114,11 +120,17 @@ async function main() {
     for (const { name } of runs) console.log(name);
     return true;
   }
-  if (values.histograms) {
-    const oneOfEach = runs.filter((run) => run === runs.find(({ expected }) => expected === run.expected));
-    return (await inParallel(oneOfEach, jobs, (run) => confirm(run, seconds))).every(Boolean);
-  }
+  const oneOfEach = runs.filter((run) => run === runs.find(({ expected }) => expected === run.expected));
+  if (values.histograms) return (await inParallel(oneOfEach, jobs, (run) => confirm(run, seconds))).every(Boolean);
   fs.mkdirSync(folder, { recursive: true });
+  if (values.dumps || values["out-of-memory"]) {
+    const scores = await inParallel(oneOfEach.filter((run) => values.dumps || run.expected.leak), jobs, async (run) => {
+      const report = await (values.dumps ? judgeThreeDumps : judgeOutOfMemory)(run, folder, seconds);
+      return { ...run, report, ...score(run.expected, report) };
+    });
+    printScores(scores);
+    return scores.every((each) => each.outcome === "right");
+  }
   const stored = await inParallel(runs, jobs, (run) => values.stored || store(run, folder, seconds, values.settle));
   runs = runs.filter((_, index) => stored[index]);
   const scores = await inParallel(runs, 2, ({ name }) => judge(folder, name));

@@ -74,7 +74,7 @@ function expectRunning(child, role) {
   if (!running.has(child)) throw new Error(`the ${role} ended early:\n${child.output}`);
 }
 
-async function waitUntil(condition, what, seconds = patienceSeconds) {
+export async function waitUntil(condition, what, seconds = patienceSeconds) {
   for (const deadline = Date.now() + seconds * 1000; !(await condition()); await sleep(200)) {
     if (Date.now() > deadline) throw new Error(`gave up waiting for ${what}`);
   }
@@ -113,7 +113,7 @@ async function compile(server) {
 }
 
 /** Starts the run's server behind the words of `launcher`, then its load, and calls `work(server, keepLoading)` while both run. */
-async function underLoad(run, launcher, loadSeconds, work) {
+export async function underLoad(run, launcher, loadSeconds, work) {
   const classes = await (compiled[run.server] ??= compile(run.server));
   const folder = fs.mkdtempSync(`${scratch}/${run.name}-`);
   const port = await freePort();
@@ -129,7 +129,7 @@ async function underLoad(run, launcher, loadSeconds, work) {
     }, "the server's port");
     const classPath = [classes, ...servers[run.server].classPath].join(":");
     const limit = String(Math.ceil(loadSeconds) + 3 * patienceSeconds);
-    load = start([`${twoJdks()[0].home}/bin/java`, ...thriftyJvm, "-Xmx128m", "-cp", classPath, "Client", run.scenario, String(port), limit]);
+    load = start([`${twoJdks()[0].home}/bin/java`, ...thriftyJvm, "-Xmx128m", `-Dflatout=${run.flatOut ?? false}`, "-cp", classPath, "Client", run.scenario, String(port), limit]);
     let secondsOfWork = 0;
     load.stdout.on("data", (dots) => (secondsOfWork += dots.length));
     await waitUntil(() => secondsOfWork > 0 || expectRunning(load, "load"), "the first reply");

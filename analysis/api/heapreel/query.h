@@ -23,6 +23,7 @@
 #include "analysis/query/simulate_query.h"
 #include "analysis/query/sql_query.h"
 #include "analysis/query/stats_query.h"
+#include "analysis/query/suspects_query.h"
 #include "analysis/query/threads_query.h"
 #include "analysis/query/trace_query.h"
 #include "analysis/query/waste_query.h"

@@ -1,0 +1,1 @@
+heapreel_folder(heapreel_leaks heapreel_values)
