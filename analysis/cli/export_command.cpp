@@ -8,6 +8,7 @@
 #include "analysis/export/pprof.h"
 #include "analysis/export/sqlite.h"
 #include "analysis/output/standard_output.h"
+#include "analysis/query/light_trace.h"
 #include "rebuild/hprof/writer.h"
 #include "tracing/format/errors.h"
 
@@ -27,6 +28,7 @@ void export_events(Context& context) {
   std::vector<std::string> names = context.arguments().list("--events", event_names());
   for (std::string& name : names) name = parse_choice("--events", name, event_names());
   const Recording& recording = context.input().recording();
+  refuse_if_light(recording, "an export of events");
   context.warn(gap_caveat(recording));
   context.warn(pointers_caveat(recording));
   const bool is_piped = is_standard_output(context.arguments().text("--output", "-"));
@@ -45,6 +47,7 @@ void export_sqlite(Context& context) {
   if (context.input().is_dump())
     return write_sqlite(*context.snapshot(Identity::unused), context.output_path());
   const Recording& recording = context.input().recording();
+  refuse_if_light(recording, "an export to SQLite");
   const State state = chosen_state(context);
   context.warn(gap_caveat(recording));
   if (state.side == Side::before) context.warn(pointers_caveat(recording));
@@ -57,11 +60,12 @@ void export_stacks(Context& context, bool as_pprof) {
   const Arguments& arguments = context.arguments();
   Input& input = context.input();
   const bool counts_objects = arguments.choice("--measure", {"bytes", "objects"}) == "objects";
-  const std::string of = arguments.has("--of")   ? arguments.choice("--of", {"allocations", "live"})
-                         : input.is_dump()       ? "live"
-                         : as_pprof              ? "both"
-                         : arguments.has("--at") ? "live"
-                                                 : "allocations";
+  const std::string of = arguments.has("--of") ? arguments.choice("--of", {"allocations", "live"})
+                         : input.is_dump() || input.recording().run().light ? "live"
+                         : as_pprof                                         ? "both"
+                         : arguments.has("--at")                            ? "live"
+                                                                            : "allocations";
+  if (of != "live") refuse_if_light(input.recording(), "a profile of allocations");
   std::vector<Profile> profiles;
   if (of != "live")
     profiles.push_back(

@@ -139,6 +139,8 @@ Recorded record_until_settled(const Arguments& arguments, const LeaksQuery& quer
   AgentSettings settings = observing_settings(arguments);
   const std::chrono::nanoseconds duration = settings.duration.value_or(default_duration);
   settings.duration = duration;
+  // A JVM that is already running may be serving clients.
+  settings.light |= settings.sites != SiteMode::all && !arguments.has("--pointers");
   const TargetJvm jvm(pid_from(arguments, "--pid"));
 
   const HeldSignals signals{SIGINT, SIGTERM, SIGHUP};

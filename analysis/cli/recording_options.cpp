@@ -13,6 +13,8 @@ std::vector<Parameter> recording_parameters(const std::vector<Parameter>& more) 
   std::vector<Parameter> all{
       {"-o,--output", "TRACE", "Where the trace goes; by default run.reel, or run-2.reel if that exists"},
       flag("--force", "Replace the trace if it exists"),
+      flag("--light",
+           "Short pauses: record a state every 30s (see --observe-every), and no short-lived object"),
       {"--pointers", "all|live",
        "'live' leaves out the references of objects that die in their first collection"},
       {"--sites", "off|sampled|all", "Which allocations get a stack and a thread; sampled by default"},
@@ -49,6 +51,9 @@ AgentSettings settings_from(const Arguments& arguments) {
     throw UsageError("--include chooses the classes for --detail, which is missing");
   if (!settings.detail.empty() && settings.max_size)
     throw UsageError("--detail does not go with --max-size: events would be lost between segments");
+  settings.light = arguments.has("--light");
+  if (settings.light && (!settings.detail.empty() || settings.sites == SiteMode::all))
+    throw UsageError("--light goes with neither --detail nor --sites all, which need every object");
   return settings;
 }
 

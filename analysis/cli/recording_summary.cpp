@@ -6,6 +6,7 @@
 
 #include "analysis/output/readable.h"
 #include "analysis/query/keys_text.h"
+#include "analysis/query/pause_figures.h"
 #include "analysis/stats/stats.h"
 
 namespace heapreel {
@@ -30,6 +31,9 @@ std::size_t report_trace(const std::filesystem::path& path, bool is_one_of_sever
                           readable(ByteCount{recording.file_bytes()})));
   if (recording.run().value_length > 0) console.say(program_data_text(recording.run().value_length));
   if (recording.collections().empty()) return 0;
+  if (recording.run().light)
+    console.say("the trace is light, and has " + counted(recording.collections().size(), "state") +
+                " of the heap");
   if (recording.dropped_collections() != 0) {
     console.say(
         fmt::format("to keep within its size, the trace dropped the first {} of them, up to {} into the run",
@@ -42,6 +46,7 @@ std::size_t report_trace(const std::filesystem::path& path, bool is_one_of_sever
       readable(Nanoseconds{cost.recorder_ns}), percent(cost.recorder_ns, recording.duration_ns()),
       readable(Nanoseconds{cost.longest_recorder_ns}),
       forced == 0 ? "" : "; that includes " + counted(forced, "full collection") + " that it forced"));
+  for (const std::string& line : lines_of(pause_figures(recording), recording.run())) console.say(line);
   if (recording.run().sites == SiteMode::all) {
     Replay replay(recording);
     const SiteCoverage sites = site_coverage(replay);

@@ -92,7 +92,8 @@ Diff diff_states(Replay& replay, State earlier, State later, const Chain& chain,
 
   const std::uint32_t first = raw(earlier.collection), last = raw(later.collection);
   Temporaries temporaries(chain, *replay.recording().catalog(), GcIndex{first + 1});
-  for (std::uint32_t collection = first + 1; collection <= last; ++collection) {
+  const bool has_temporaries = !replay.recording().run().light;
+  for (std::uint32_t collection = first + 1; has_temporaries && collection <= last; ++collection) {
     replay.seek(before(GcIndex{collection}));
     temporaries.add_allocations(replay);
     if (progress) progress(collection - first, last - first);
@@ -102,7 +103,7 @@ Diff diff_states(Replay& replay, State earlier, State later, const Chain& chain,
     const bool is_large = replay.rebuilder().totals().before.objects > most_objects_to_hold;
     return is_large ? replay.take_snapshot() : replay.snapshot();
   };
-  differ.count_later(last_use_of(later), &temporaries);
+  differ.count_later(last_use_of(later), has_temporaries ? &temporaries : nullptr);
 
   if (!earlier_heap) earlier_heap = std::make_unique<const Snapshot>(last_use_of(earlier));
   Diff diff = differ.finish(*earlier_heap);

@@ -128,7 +128,8 @@ class LeakObserver::Follower {
 
   void observe(Replay& replay) {
     const std::size_t index = raw(replay.state().collection);
-    if (replay.state().side == Side::before && index >= plan_.first) note_allocations(replay);
+    const Side arrival = info(index).lacks_before ? Side::after : Side::before;
+    if (replay.state().side == arrival && index >= plan_.first) note_allocations(replay);
     DeathListener& listener = departures_ ? static_cast<DeathListener&>(*departures_) : nobody_;
     merlin_.observe(replay, listener);
     if (replay.state().side == Side::before || !std::ranges::binary_search(plan_.states, index)) return;
@@ -165,10 +166,12 @@ class LeakObserver::Follower {
   void note_allocations(const Replay& replay) {
     const Rebuilder& rebuilder = replay.rebuilder();
     for (const Block* block : rebuilder.added()) {
-      if (!block->header.restated && !first_id_) first_id_ = block->first_id;
+      if (!block->header.restated && !first_id_ && block->first_id != ObjectId::none)
+        first_id_ = block->first_id;
     }
-    allocated_bytes_ += static_cast<double>(rebuilder.totals().allocated.bytes);
-    for (const SampleRecord& sample : replay.samples()) {
+    allocated_bytes_ += static_cast<double>(rebuilder.totals().allocated.bytes +
+                                            info(raw(replay.state().collection)).unread_bytes);
+    for (const SampleRecord& sample : rebuilder.new_samples()) {
       const ClassTraits& type = structures_[sample.type];
       if (!type.platform)
         facts_.sites_by_class[type.name][sample.site] += sample.weight * static_cast<double>(sample.bytes);

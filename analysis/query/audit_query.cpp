@@ -7,6 +7,7 @@
 #include "analysis/audit/findings.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/audit_tables.h"
+#include "analysis/query/light_trace.h"
 #include "analysis/stats/survival.h"
 #include "tracing/format/errors.h"
 
@@ -222,6 +223,7 @@ const std::vector<std::string>& audit_list_names() {
 
 Answer ask(Input& input, const AuditQuery& query) {
   const Recording& recording = input.recording();
+  refuse_if_light(recording, "an audit");
   const GcIndex last = input.last_state().collection;
   if (query.collection > last)
     throw UsageError(fmt::format("{} has no such collection", recording.path().string()));

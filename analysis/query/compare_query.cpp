@@ -10,6 +10,7 @@
 #include "analysis/diff/footprint.h"
 #include "analysis/diff/lasting_names.h"
 #include "analysis/output/readable.h"
+#include "analysis/query/light_trace.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -77,7 +78,7 @@ void refuse_unfit(Input& input, bool needs_whole_run) {
     throw InputError(fmt::format(
         "{} is a heap dump, which does not say what was allocated: 'diff' compares two dumps", name));
   }
-  if (input.recording().run().light) throw InputError("this needs every object: record without --light");
+  refuse_if_light(input.recording(), "a comparison of runs");
   input.last_state();  // Refuses a trace without collections.
   const Caveats missing = missing_parts(input.recording());
   if (needs_whole_run && !missing.empty())

@@ -10,6 +10,7 @@
 #include "analysis/diff/history.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/heap_query.h"
+#include "analysis/query/light_trace.h"
 #include "analysis/query/naming.h"
 #include "tracing/format/errors.h"
 
@@ -126,10 +127,12 @@ Answer ask(Input& input, const DiffQuery& query) {
   const std::string to = state_name(recording, query.to);
   if (query.to < query.from)
     throw UsageError(fmt::format("{} comes after {}: give the earlier state first", from, to));
+  for (const State state : {query.from, query.to}) refuse_if_missing(recording, state);
   const Diff diff = cached_diff(input, query);
 
   Answer answer{diff_table(diff, query.by, from, to), input.caveats()};
   note_estimates(input, query.by, answer);
+  answer.add(light_caveat(recording, "temporary objects are not counted"));
   // Ages and sites are lost at any earlier gap too.
   answer.add(
       gap_caveat(recording, needs_identity(query.by) ? std::nullopt : std::optional(query.from), query.to));
@@ -178,6 +181,7 @@ Answer ask(Input& input, const DumpDiffQuery& query) {
 }
 
 Answer ask(Input& input, const HistoryQuery& query) {
+  refuse_if_light(input.recording(), "an object's history");
   refuse_if_forgotten(input.recording(), query.id);
   const auto history = input.kept(std::to_string(raw(query.id)), [&] {
     return history_of(input.replay(), query.id, input.progress("replaying"));

@@ -9,6 +9,7 @@
 #include "analysis/classify/by_owner.h"
 #include "analysis/classify/class_pattern.h"
 #include "analysis/output/readable.h"
+#include "analysis/query/light_trace.h"
 #include "analysis/query/naming.h"
 #include "analysis/query/value_cells.h"
 
@@ -139,6 +140,7 @@ Answer ask(Input& input, const HeapQuery& query) {
   Answer answer{std::move(table), input.caveats()};
   note_estimates(input, query.by, answer);
   if (needs_identity(query.by)) {
+    answer.add(light_caveat(input.recording(), "an age counts the recorded collections only"));
     answer.add(gap_caveat(input.recording(), {}, heap.data().state));
     answer.add(unidentified_caveat(unidentified_among(heap, filter_for(*state, query.scope)),
                                    "their ages, sites and threads are unknown"));

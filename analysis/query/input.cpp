@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/query/light_trace.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -37,6 +38,7 @@ State Input::last_state() const {
 }
 
 std::optional<State> Input::resolve(std::optional<State> at) const {
+  if (at && !is_dump()) refuse_if_missing(recording(), *at);
   if (!is_dump()) return at ? *at : last_state();
   if (at) throw UsageError(fmt::format("{} is a heap dump, which has one state", path_.string()));
   return std::nullopt;

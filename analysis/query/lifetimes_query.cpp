@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/output/readable.h"
+#include "analysis/query/light_trace.h"
 #include "analysis/query/naming.h"
 #include "analysis/query/stats_query.h"
 #include "analysis/stats/grouped_lives.h"
@@ -83,7 +84,7 @@ Table ages_table(const std::vector<GroupLives>& groups, const Chain& chain) {
 
 Answer ask(Input& input, const LifetimesQuery& query) {
   const Recording& recording = input.recording();
-  if (recording.run().light) throw InputError("this needs every object: record without --light");
+  refuse_if_light(recording, "a table of lifetimes");
   input.last_state();  // Refuses a trace without collections.
   const GroupedLives lives = lives_by(
       input.replay(), query.by,

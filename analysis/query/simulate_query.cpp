@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/output/readable.h"
+#include "analysis/query/light_trace.h"
 #include "analysis/simulate/g1_policy.h"
 #include "analysis/simulate/recorded_flags.h"
 #include "analysis/simulate/simulate.h"
@@ -158,6 +159,7 @@ std::pair<Table, Table> empty_tables(const Demand& demand, const std::string& ca
 
 Answer ask(Input& input, const SimulateQuery& query) {
   refuse_unfit(query);
+  refuse_if_light(input.recording(), "a simulation");
   const RunInfo& run = input.recording().run();
   Demand demand = *input.kept("", [&] { return read_demand(input.replay(), input.progress("replaying")); });
   if (query.heap_bytes) demand = with_heap(std::move(demand), *query.heap_bytes);

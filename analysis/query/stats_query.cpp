@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/query/light_trace.h"
 #include "analysis/query/naming.h"
 #include "analysis/stats/stats.h"
 
@@ -197,6 +198,7 @@ Table survival_table(const std::vector<SurvivalStep>& curve) {
 }
 
 Answer ask(Input& input, const StatsQuery& query) {
+  if (!input.is_dump()) refuse_if_light(input.recording(), "stats");
   const std::optional<State> state = input.resolve(query.degrees_at);
   const auto stats =
       input.kept(fmt::format("{} {}", state.value_or(State{}).ordinal(), query.classes.value_or("*")), [&] {

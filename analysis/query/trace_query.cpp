@@ -9,7 +9,9 @@
 #include "analysis/diff/collections.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/keys_text.h"
+#include "analysis/query/light_trace.h"
 #include "analysis/query/naming.h"
+#include "analysis/query/pause_figures.h"
 #include "rebuild/hprof/compare.h"
 #include "rebuild/replay/verify.h"
 #include "tracing/format/errors.h"
@@ -51,6 +53,7 @@ Record recording_summary(const Recording& recording) {
           {"pid", run.process_id},
           {"started", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(started))},
           {"attached", run.attached},
+          {"light", run.light},
           {"pointers", std::string(name_of(run.pointers))},
           {"sites", std::string(name_of(run.sites))},
           {"sample_interval_bytes",
@@ -109,6 +112,8 @@ Row collection_row(std::uint64_t number, const CollectionInfo& info, const Colle
 
 Answer ask(Input& input, const InfoQuery& /*query*/) {
   Record summary = input.is_dump() ? dump_summary(input.dump()) : recording_summary(input.recording());
+  if (!input.is_dump())
+    std::ranges::copy(record_of(pause_figures(input.recording())), std::back_inserter(summary));
   Answer answer{{std::move(summary)}, input.caveats()};
   if (!input.is_dump() && input.recording().run().value_length > 0)
     answer.table.notes.push_back("Note: " + program_data_text(input.recording().run().value_length) + ".");
@@ -160,6 +165,8 @@ Answer ask(Input& input, const CollectionsQuery& /*query*/) {
           fmt::format("heapreel asked for collection {}.", recording.number_of(GcIndex{index})));
   }
   Answer answer{std::move(table), input.caveats()};
+  answer.add(light_caveat(recording,
+                          "a row covers all since the previous one, and counts only survivors as allocated"));
   answer.add(gap_caveat(recording));
   answer.add(unidentified_caveat(unidentified, "their earlier selves count as died"));
   return answer;

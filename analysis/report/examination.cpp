@@ -32,6 +32,7 @@ std::uint64_t cell_size_at(const Recording& recording, GcIndex collection) {
 
 void Examiner::observe(Replay& replay) {
   const State state = replay.state();
+  if (state.side == Side::before && recording_.collections()[raw(state.collection)].lacks_before) return;
   const bool is_last = state.ordinal() + 1 == 2 * recording_.collections().size();
   if (is_last || !plan_.includes(state, state.side == Side::after ? replay.totals().after.objects : 0))
     return;

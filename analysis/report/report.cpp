@@ -23,7 +23,7 @@ struct StackObserver : Observer {
   explicit StackObserver(const Catalog& catalog) : stacks(catalog) {}
 
   void observe(Replay& replay) override {
-    if (replay.state().side == Side::before) stacks.add(replay);
+    if (replay.state().side == Side::before && !replay.recording().run().light) stacks.add(replay);
   }
 
   AllocationStacks stacks;
@@ -105,8 +105,9 @@ Report make_report(Input& input, const ReportOptions& options) {
   Examiner examiner(recording, *structures, plan);
   StackObserver allocated(catalog);
   const bool is_huge = most_left(used) > options.largest_heap_for_one_replay;
-  const Survey found =
-      survey(input, {options.descriptions, !options.quick, {&allocated, &examiner}, is_huge});
+  const Survey found = survey(
+      input,
+      {options.descriptions, !options.quick && !recording.run().light, {&allocated, &examiner}, is_huge});
 
   const auto last = input.load({}, Identity::needed);
   std::vector<Examination> examined = examiner.finish_with(*last);
@@ -117,6 +118,10 @@ Report make_report(Input& input, const ReportOptions& options) {
 
   const Answer collections = ask(input, CollectionsQuery{});
   Caveats caveats = collections.caveats;
+  if (recording.run().light)
+    caveats.push_back(
+        {CaveatKind::left_out,
+         "the audit, the survival curves and the allocated stacks need a recording without --light"});
   if (plan.has_skipped()) caveats.push_back(left_out_caveat(examined, recording, last->snapshot().size()));
   NameTable names(catalog, *structures);
   Record common = naming_section(recording, caveats);

@@ -10,6 +10,7 @@
 #include "rebuild/lifetime/block_graph.h"
 #include "rebuild/lifetime/id_hash.h"
 #include "rebuild/lifetime/reclaimed.h"
+#include "rebuild/lifetime/skipped_stores.h"
 
 namespace heapreel {
 namespace {
@@ -110,7 +111,11 @@ class Merlin::Stamps {
                              [&](Position position) { return rebuilder.heap().object_at(position); }));
       Reclaimed reclaimed(rebuilder);
       stamp_lost_hidden_edges(rebuilder, reclaimed);
-      if (continues_) stamp_cleared_referents(rebuilder, reclaimed);
+      if (rebuilder.source().stored(state.collection).header.info.lacks_before) {
+        stamp_skipped_stores(rebuilder, reclaimed, listener);
+      } else if (continues_) {
+        stamp_cleared_referents(rebuilder, reclaimed);
+      }
       report_reclaimed({reclaimed, earlier}, listener);
       id_limits_.push_back(rebuilder.next_id());
       continues_ = true;
@@ -202,6 +207,22 @@ class Merlin::Stamps {
       if (!is_last || gained == 0) continue;
       named_.insert(holder.id);
       listener.array_changed(holder.id, collection, std::exchange(gained, 0));
+    }
+  }
+
+  void stamp_skipped_stores(const Rebuilder& rebuilder, const Reclaimed& reclaimed, DeathListener& listener) {
+    const std::vector<SkippedStore> stores = skipped_stores(rebuilder, reclaimed);
+    std::int64_t gained = 0;
+    for (std::size_t index = 0; index < stores.size(); ++index) {
+      const SkippedStore& store = stores[index];
+      const Referrer holder{InBlocks::id(store.holder), store.holder.type(), store.slot};
+      if (store.was != ObjectId::none && keeps_alive(holder.type, store.slot)) stamp_lost(store.was, holder);
+      if (rebuilder.source().classes()[holder.type].shape != Shape::reference_array) continue;
+      gained += int{!store.is_null} - int{store.was != ObjectId::none};
+      if (gained == 0 || (index + 1 < stores.size() && InBlocks::id(stores[index + 1].holder) == holder.id))
+        continue;
+      named_.insert(holder.id);
+      listener.array_changed(holder.id, rebuilder.state().value().collection, std::exchange(gained, 0));
     }
   }
 

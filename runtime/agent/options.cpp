@@ -79,6 +79,8 @@ void set(Options& options, const std::string& key, const std::string& value) {
     options.max_pause = parse_time(value);
   else if (key == "final-gc")
     options.final_gc = choice(value, {"false", "true"}) != 0;
+  else if (key == "light")
+    options.light = choice(value, {"false", "true"}) != 0;
   else if (key == "detail")
     set_detail(options.detail, value);
   else if (key == "include")
@@ -127,6 +129,14 @@ Options parse_options(std::string_view text) {
   if (options.detail.any() && options.max_size != 0)
     throw UsageError(
         "agent option 'detail' does not go with 'max-size': events would be lost between segments");
+  if (options.light) {
+    if (options.detail.any() || options.sites == SiteMode::all)
+      throw UsageError(
+          "agent option 'light' goes with neither 'detail' nor 'sites=all', which need every object");
+    options.final_gc = false;
+    options.pointers = PointerMode::all;
+    if (!options.observations) options.observations = ObservationSchedule::for_light();
+  }
   return options;
 }
 

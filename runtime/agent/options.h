@@ -23,6 +23,7 @@ struct Options {
   std::uint64_t max_size = 0;
   std::optional<std::chrono::nanoseconds> max_pause;
   bool final_gc = true;
+  bool light = false;
   detail::Choice detail;
   Shortcuts shortcuts = Shortcuts::where_quicker;
 

@@ -8,6 +8,7 @@
 #include <sstream>
 #include <vector>
 
+#include "runtime/agent/memory_room.h"
 #include "runtime/detail/jvmti_text.h"
 
 namespace heapreel::agent {
@@ -17,22 +18,6 @@ std::string property(jvmtiEnv& jvmti, const char* name) {
   char* value = nullptr;
   jvmti.GetSystemProperty(name, &value);
   return take_text(jvmti, value);
-}
-
-/// The `pids.max` of this process's control group and of those above it, in version 1 or 2.
-std::vector<std::filesystem::path> control_group_limits() {
-  std::vector<std::filesystem::path> files;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const std::size_t slash = line.find(":/");
-    const bool is_version_1 = line.find(":pids:") != std::string::npos;
-    if (slash == std::string::npos || !(is_version_1 || line.starts_with("0::"))) continue;
-    std::filesystem::path folder = is_version_1 ? "/sys/fs/cgroup/pids" : "/sys/fs/cgroup";
-    files.push_back(folder / "pids.max");
-    for (const std::filesystem::path& part : std::filesystem::path(line.substr(slash + 2)))
-      files.push_back((folder /= part) / "pids.max");
-  }
-  return files;
 }
 
 }  // namespace
@@ -55,7 +40,8 @@ std::uint64_t thread_limit() {
   const bool has_user_limit =
       getuid() != 0 && getrlimit(RLIMIT_NPROC, &user) == 0 && user.rlim_cur != RLIM_INFINITY;
   std::uint64_t lowest = has_user_limit ? user.rlim_cur : 0;
-  std::vector<std::filesystem::path> files = control_group_limits();
+  std::vector<std::filesystem::path> files = control_groups("pids");
+  for (std::filesystem::path& file : files) file /= "pids.max";
   files.insert(files.end(), {"/proc/sys/kernel/threads-max", "/proc/sys/kernel/pid_max"});
   for (const std::filesystem::path& file : files) {
     std::uint64_t limit = 0;

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "runtime/agent/memory_room.h"
 #include "runtime/agent/process_facts.h"
 #include "runtime/agent/safepoint.h"
 
@@ -26,6 +27,7 @@ TraceWriter create_trace(jvmtiEnv& jvmti, const Options& options, RunInfo run, b
   run.sites = options.sites;
   run.sample_interval_bytes = options.sample_interval_bytes();
   run.attached = attached;
+  run.light = options.light;
   // One command can start several JVMs, and process ids repeat between containers.
   std::filesystem::path path = options.output;
   for (unsigned attempt = 1;; ++attempt) {
@@ -38,6 +40,18 @@ TraceWriter create_trace(jvmtiEnv& jvmti, const Options& options, RunInfo run, b
     if (path.extension() == ".reel") path.replace_extension();
     path += attempt == 1 ? fmt::format(".{}.reel", getpid()) : fmt::format(".{}-{}.reel", getpid(), attempt);
   }
+}
+
+std::string first_pause_text(std::uint64_t used_bytes, unsigned threads) {
+  // As measured on a heap of small objects. The threads share the memory's bandwidth and the disk.
+  constexpr double bytes_per_thread_ms = 0.7e6;
+  constexpr unsigned most_useful_threads = 6;
+  constexpr double roots_and_classes_ms = 20;
+  const double ms = roots_and_classes_ms + static_cast<double>(used_bytes) / bytes_per_thread_ms /
+                                               std::min(threads, most_useful_threads);
+  return fmt::format("the first pause reads the whole heap ({} MiB in use), and will take about {}",
+                     used_bytes >> 20,
+                     ms < 950 ? fmt::format("{:.0f}0 ms", ms / 10) : fmt::format("{:.1f} s", ms / 1000));
 }
 
 Resource resource_of(jint flags, std::string_view message) {
@@ -60,11 +74,22 @@ Session::Session(jvmtiEnv& jvmti, JNIEnv& jni, Options options, bool attached)
               [this](const std::string& why) { halt(why); }) {
   jint processors = 1;
   jvmti.GetAvailableProcessors(&processors);
-  recorder_.emplace(
-      heap_, names_, output_,
-      RecorderOptions{options_.pointers,
-                      attached ? RangeSet({heap_.encoding().reserved}) : heap_.made_at_start(),
-                      static_cast<unsigned>(std::min(processors, max_threads)), options_.shortcuts});
+  RecorderOptions recording{
+      .pointers = options_.pointers,
+      .preexisting = attached ? RangeSet({heap_.encoding().reserved}) : heap_.made_at_start(),
+      .threads = static_cast<unsigned>(std::min(processors, max_threads)),
+      .shortcuts = options_.shortcuts,
+      .light = options_.light};
+  // Detailed events would be written among the chunks of the collection before them.
+  if (!options_.detail.any() && heap_.has_movable_pages()) {
+    recording.has_room_for_eden = [this, room = MemoryRoom()](std::uint64_t bytes, std::uint64_t held) {
+      return room.fits(bytes, held, {heap_.encoding().reserved.bytes(), heap_.committed_bytes()});
+    };
+  }
+  // Without a report, the words would go to the program's own stderr.
+  if (attached && !options_.report.empty())
+    reporter_.note(first_pause_text(heap_.used_bytes(), recording.threads));
+  recorder_.emplace(heap_, names_, output_, std::move(recording));
 }
 
 /// Needs `mutex_`.
@@ -89,7 +114,7 @@ void Session::collection_starts() noexcept {
     if (collecting_ || state_ != State::recording) return;
     collecting_ = true;
     details_.flush();
-    recorder_->before_collection(sampled_);
+    recorder_->before_collection(sampled_, wants_state());
     sampled_.clear();
   });
 }
@@ -99,11 +124,17 @@ void Session::collection_finishes() noexcept {
   if (collecting_) guarded([&] { finish_collection(); });
 }
 
+bool Session::wants_state() {
+  const std::lock_guard lock(halt_mutex_);
+  return !schedule_ || schedule_->wants_state(Clock::now() - began_) ||
+         own_collections_ + 1 == options_.collections;
+}
+
 void Session::finish_collection() {
-  const CollectionInfo pause = recorder_->after_collection(requests_ > 0, exiting_);
+  const RecordedPause pause = recorder_->after_collection(requests_ > 0, exiting_);
   collecting_ = false;
   // If this made no room, such a JVM exits at once, without an event.
-  if (exits_on_out_of_memory_ && pause.kind == GcKind::full) output_.flush();
+  if (exits_on_out_of_memory_ && pause.info.kind == GcKind::full) output_.flush();
   note_pause(pause);
 }
 
@@ -112,26 +143,31 @@ void Session::observe(JNIEnv& jni, bool at_exit) noexcept {
     const std::lock_guard lock(mutex_);
     guarded([&] {
       details_.flush();
-      const CollectionInfo pause = recorder_->observe(sampled_, at_exit);
+      const RecordedPause pause = recorder_->observe(sampled_, at_exit);
       sampled_.clear();
-      ++observations_;
       note_pause(pause);
     });
   });
 }
 
-void Session::note_pause(const CollectionInfo& pause) {
-  const std::chrono::nanoseconds added(pause.recorder_ns);
-  ++collections_;
-  if (const std::lock_guard lock(halt_mutex_); schedule_)
-    schedule_->note_state(Clock::now() - began_, pause.is_observation() ? added : std::chrono::nanoseconds());
+void Session::note_pause(const RecordedPause& pause) {
+  const std::chrono::nanoseconds added(pause.info.recorder_ns);
+  collections_ += pause.records;
+  own_collections_ += pause.info.is_observation() ? 0 : 1;
+  if (const std::lock_guard lock(halt_mutex_); schedule_ && pause.records == 0) {
+    schedule_->note_skipped(Clock::now() - began_);
+  } else if (schedule_) {
+    const bool was_for_the_state = pause.info.is_observation() || options_.light;
+    schedule_->note_state(Clock::now() - began_, was_for_the_state ? added : std::chrono::nanoseconds(),
+                          pause.info.write_tracking == WriteTracking::off);
+  }
   if (options_.max_pause && added > *options_.max_pause) {
     const auto ms = [](std::chrono::duration<double, std::milli> time) { return time.count(); };
     throw std::runtime_error(
         fmt::format("it added {:.3g} ms to a pause, more than the max-pause of {:.3g} ms", ms(added),
                     ms(*options_.max_pause)));
   }
-  if (collections_ - observations_ == options_.collections) {
+  if (own_collections_ == options_.collections) {
     state_ = State::halted;
     halt({});
   }
@@ -248,8 +284,14 @@ Session::Due Session::wait_until_due() {
 
 void Session::close() {
   std::uint64_t duration_ns = 0;
+  std::string failure;
   {
     const std::lock_guard lock(mutex_);
+    try {
+      recorder_->finish();
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
     state_ = State::closed;
     duration_ns = recorder_->elapsed_ns();
     recorder_.reset();
@@ -258,8 +300,8 @@ void Session::close() {
   halt({});
   if (watch_ && !watch_->has_matched())
     reporter_.note("no class matched the pattern to include, so the trace has no detail");
-  const std::string why = stop_reason_.data();
-  const std::string failure = output_.finish({duration_ns, why});
+  const std::string why = stop_reason_.front() != 0 ? stop_reason_.data() : failure;
+  failure = output_.finish({duration_ns, why});
   reporter_.stopped(why.empty() ? failure : why);
 }
 

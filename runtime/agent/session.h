@@ -82,7 +82,8 @@ class Session {
     }
   }
   void finish_collection();
-  void note_pause(const CollectionInfo& pause);
+  bool wants_state();
+  void note_pause(const RecordedPause& pause);
   void halt(std::string_view why) noexcept;
 
   jvmtiEnv& jvmti_;
@@ -101,7 +102,7 @@ class Session {
   unsigned requests_ = 0;
   bool exiting_ = false;
   std::uint64_t collections_ = 0;
-  std::uint64_t observations_ = 0;  ///< Among `collections_`.
+  std::uint64_t own_collections_ = 0;  ///< The JVM's, skipped or not.
   std::set<Resource> exhausted_;
   std::vector<Allocation> sampled_;
 

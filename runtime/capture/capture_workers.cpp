@@ -26,8 +26,14 @@ void CaptureWorkers::begin_checkpoint(Side side) {
   if (side == Side::before) next_part_ = 0;
   for (Worker& worker : per_thread_) {
     worker.reader.refresh();
+    worker.reader.read_image(0);
     worker.patched_targets.clear();
   }
+}
+
+void CaptureWorkers::resume_first_checkpoint(std::uint64_t distance) {
+  side_ = Side::before;
+  for (Worker& worker : per_thread_) worker.reader.read_image(distance);
 }
 
 std::optional<std::vector<Position>> CaptureWorkers::patched_targets() const {

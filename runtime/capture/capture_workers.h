@@ -34,8 +34,8 @@ struct Worker {
   std::vector<Position> patched_targets;
 };
 
-/// When to use the two shortcuts: following references to find moves, and asking the kernel which pages were
-/// written. The trace holds the same heap either way.
+/// When to use the shortcuts: reading eden after the pause, following references to find moves, and asking
+/// the kernel which pages were written. The trace holds the same heap either way.
 enum class Shortcuts : std::uint8_t { never, where_quicker, always };
 
 class CaptureWorkers {
@@ -49,6 +49,7 @@ class CaptureWorkers {
   const PositionScale scale;
   const Shortcuts shortcuts;
   ObjectStarts starts;
+  std::atomic<bool> has_seen_stack_chunk = false;
 
   std::uint64_t task_bytes() const { return task_bytes_; }
   std::size_t threads() const { return per_thread_.size(); }
@@ -56,6 +57,9 @@ class CaptureWorkers {
   Worker& calling_worker() { return per_thread_.front(); }
 
   void begin_checkpoint(Side side);
+  /// Goes back to the first checkpoint, with the readers `distance` bytes away: see ObjectReader::read_image.
+  void resume_first_checkpoint(std::uint64_t distance);
+  void limit_threads(unsigned threads) { pool_.limit_to(threads); }
   Side side() const { return side_; }
   /// Unique within a collection.
   std::uint32_t new_part() { return next_part_++; }

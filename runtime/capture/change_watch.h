@@ -21,6 +21,12 @@ class ChangeWatch {
   /// Writes patches for every watched card that has changed.
   /// Only in `tenured`, which is likely to stay where it is, are written pages tracked.
   void write_changes(const RangeSet& tenured);
+  /// The same after a collection that wrote only to slots that pointed into the young generation. Such a slot
+  /// was written by the program since the previous collection, or by that collection, so few cards are
+  /// hashed.
+  void write_young_slots();
+
+  WriteTracking tracking() const;
 
  private:
   static constexpr std::uint64_t card_bytes = 512;
@@ -30,6 +36,8 @@ class ChangeWatch {
   /// The watched parts of the cards that the ranges touch.
   RangeSet cards_of(const RangeSet& ranges) const;
   RangeSet untouched(const RangeSet& tenured);
+  /// Returns the cards that had changed.
+  RangeSet write_changes_in(const RangeSet& cards);
   /// Updates the hashes of `range`, and calls `changed` for each stretch of cards whose hash was different.
   template <typename Changed>
   void rehash(Range range, const Changed& changed);
@@ -38,6 +46,8 @@ class ChangeWatch {
   Address origin_;
   SparseTable<std::uint64_t> hashes_;
   RangeSet watched_;
+  RangeSet may_point_to_young_;  ///< Includes every watched slot that does.
+  bool tracking_pays_ = false;
   std::optional<WriteTracker> tracker_;
 };
 

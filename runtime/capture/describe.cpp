@@ -44,6 +44,7 @@ std::vector<Piece> plan_pieces(const DescribeRequest& request, const HeapMap& ma
   std::ranges::sort(pieces, {}, [](const Piece& piece) { return piece.starts.begin; });
   for (std::size_t index = 0; index < pieces.size(); ++index) {
     const bool continued = index + 1 < pieces.size() && pieces[index + 1].guessed;
+    pieces[index].has_slots = request.has_slots;
     pieces[index].starts.end = continued ? pieces[index + 1].starts.begin : pieces[index].limit;
   }
   return pieces;
@@ -118,7 +119,9 @@ class Describer {
       description_.runs.push_back(run.header);
       incomplete_.insert(incomplete_.end(), run.incomplete.begin(), run.incomplete.end());
       slotless_.insert(slotless_.end(), run.slotless.begin(), run.slotless.end());
+      description_.moved.insert(description_.moved.end(), run.moved.begin(), run.moved.end());
       chunks.push_back({std::move(run.shapes)});
+      if (!piece.has_slots) continue;
       chunks.push_back(
           {std::move(run.slots), request_.young_slots != nullptr && piece.young && !piece.restated});
     }

@@ -12,12 +12,14 @@ namespace heapreel {
 struct Described {
   std::vector<RunHeader> runs;  ///< In ascending order of address.
   RangeSet slotless;            ///< Large stretches without references.
+  std::vector<Address> moved;   ///< See WalkedRun.
 };
 
 struct DescribeRequest {
   RangeSet ranges;                    ///< Each begins and ends between two objects.
   RangeSet restated;                  ///< Likewise. The part of `ranges` that was there before.
   ChunkStash* young_slots = nullptr;  ///< If set, the slots of new young objects go here and are not written.
+  bool has_slots = true;              ///< See Piece.
 };
 
 /// Writes the shapes, slots and completions of the objects in the ranges, and adds them to `workers.starts`.

@@ -62,10 +62,19 @@ struct HeapMap {
   const std::uint64_t* marks = nullptr;  ///< One bit for each `alignment` bytes of the reserved range.
 };
 
+/// What can be told about a pause before the collector has done anything.
+enum class Outlook : std::uint8_t {
+  unknown,        ///< It may compact the heap, or fail to copy some objects.
+  marks,          ///< It moves nothing.
+  likely_copies,  ///< It copies the young generation, unless far more survives than lately.
+  copies,         ///< It copies the young generation whatever survives, and leaves the originals readable.
+};
+
 /// The heap as a pause begins.
 struct Opening {
   HeapMap map;
   std::string gap;  ///< If objects may have moved since the last collection, why.
+  Outlook outlook = Outlook::unknown;
 };
 
 /// What a collection did. Whatever is no longer used, and is in none of these sets, was freed.
@@ -77,9 +86,29 @@ struct Outcome {
   RangeSet unmoved;            ///< Not emptied: some objects left and the others stayed. Nothing moved in.
   bool moves_complete = true;  ///< Every object that moved was in `evacuated`.
   bool marked = false;         ///< The marks may show more objects as dead than they did.
+  /// In the objects that stayed, it wrote only to slots that pointed into the young generation.
+  bool only_young_slots_changed = false;
+  bool frees_whole_regions = false;  ///< An evacuated region is free up to its end, and still mapped.
 };
 
-/// Every call is made while the program is stopped. Any may throw, which ends the recording.
+/// The parts of the regions of the wanted kinds that objects and fillers tile.
+template <typename Wanted>
+RangeSet filled(const HeapMap& map, const Wanted& wanted) {
+  std::vector<Range> used;
+  for (const Region& region : map.regions) {
+    if (wanted(region.space.kind)) used.push_back(region.space.used());
+  }
+  return RangeSet(std::move(used)) - map.unused;
+}
+
+inline RangeSet filled(const HeapMap& map) {
+  return filled(map, [](SpaceKind) { return true; });
+}
+
+constexpr bool is_eden(SpaceKind kind) { return kind == SpaceKind::eden; }
+
+/// Every call is made while the program is stopped, except that `layout`, `tail_words` and `read_tail` are
+/// also called for a copy of eden between two pauses. Any may throw, which ends the recording.
 class HeapView {
  public:
   virtual ~HeapView() = default;
@@ -90,6 +119,8 @@ class HeapView {
   /// Takes the place of `end_collection` in a pause that did nothing to the heap. Without the times.
   virtual CollectionInfo end_observation() = 0;
 
+  /// Takes in the classes that were loaded or unloaded. Call it in a pause before objects are described.
+  virtual void list_classes() {}
   /// Changes whenever a class key may have changed its meaning.
   virtual std::uint64_t class_epoch() const = 0;
 
@@ -101,7 +132,7 @@ class HeapView {
   virtual void read_tail(Address object, const Layout& layout, const ObjectStarts& starts,
                          std::span<Address> slots) const = 0;
 
-  /// Only roots whose target is in `starts`.
+  /// Only roots whose target `starts` may contain.
   virtual RootSet roots(const ObjectStarts& starts) = 0;
 };
 

@@ -17,57 +17,25 @@ constexpr std::size_t targets_per_task = 512;
 
 }  // namespace
 
-MoveFinder::MoveFinder(CaptureWorkers& workers)
-    : workers_(workers),
-      encoding_(workers.heap.encoding()),
-      first_numbers_(workers.heap.encoding().reserved.bytes() / ObjectStarts::cell_bytes + 1) {}
-
 // An object that was promoted at its first collection has it too.
 bool MoveFinder::has_filler_word(Address object) const {
   return load<std::uint64_t>(object) == encoding_.filler_word;
 }
 
-void MoveFinder::number_objects() {
-  const ObjectStarts& starts = workers_.starts;
-  std::size_t total = 0;
-  run_numbers_.clear();
-  for (const RunHeader& run : request_.runs) {
-    const std::uint64_t first = starts.cell_of(run.range.begin);
-    std::uint32_t number = total - count_bits(starts.cell(first) & low_bits(starts.bit_of(run.range.begin)));
-    for (std::uint64_t cell = first; cell <= starts.cell_of(Address{raw(run.range.end) - 1}); ++cell) {
-      first_numbers_[cell] = number;
-      number += count_bits(starts.cell(cell));
-    }
-    run_numbers_.push_back(total);
-    total += run.objects.objects;
-  }
-  sources_.assign(total, null_position);
-}
-
-std::size_t MoveFinder::number_of(Address object) const {
-  const std::uint64_t cell = workers_.starts.cell_of(object);
-  return first_numbers_[cell] +
-         count_bits(workers_.starts.cell(cell) & low_bits(workers_.starts.bit_of(object)));
-}
-
-std::span<const Position> MoveFinder::sources_of(std::size_t run) const {
-  return std::span(sources_).subspan(run_numbers_[run], request_.runs[run].objects.objects);
-}
-
 void MoveFinder::note(std::span<const Address> moved, Worker& worker) {
-  const bool reads_copies = !request_.slots_withheld.empty();
+  const ObjectReader& reader = worker.reader;
+  const bool writes_slots = !request_.slots_withheld.empty();
   for (const Address object : moved) {
-    const Address copy = forwardee(encoding_, object);
-    const std::size_t number = workers_.starts.contains(copy) ? number_of(copy) : sources_.size();
-    if (number >= sources_.size()) ObjectReader::throw_unparsable(copy);
-    sources_[number] = workers_.scale.position(object);
-    if (reads_copies) __builtin_prefetch(pointer_to(copy));
+    const Address copy = forwardee(encoding_, reader.memory(object));
+    if (!sources_.set(copy, object)) ObjectReader::throw_unparsable(copy);
+    if (writes_slots) __builtin_prefetch(pointer_to(copy));
   }
-  if (!reads_copies) return;
+  if (!writes_slots) return;
   for (const Address object : moved) {
     if (!request_.slots_withheld.contains(object)) continue;
     // The forwarding word may have overwritten the original's class, but not its slots.
-    const ObjectShape shape = worker.reader.shape(forwardee(encoding_, object));
+    const ObjectShape shape =
+        worker.reader.shape(reader.reads_image() ? object : forwardee(encoding_, object));
     if (shape.length <= max_inline_elements && !has_tail(shape.layout.shape))
       PatchWriter(workers_, worker).write_object(object, shape, {object, object + shape.bytes});
   }
@@ -91,7 +59,7 @@ void MoveFinder::scan(const RangeSet& ranges) {
 }
 
 bool MoveFinder::is_worth_tracing() const {
-  const std::uint64_t unexplained = std::ranges::count(sources_, null_position);
+  const std::uint64_t unexplained = std::ranges::count(sources_.sources(), null_position);
   return workers_.shortcuts == Shortcuts::always ||
          unexplained * scanned_bytes_per_traced_object < request_.traceable.bytes();
 }
@@ -141,10 +109,10 @@ bool MoveFinder::trace() {
 
   // Compiled code can hold an object that no root or slot points to, so check that every copy has a source.
   std::atomic<bool> complete = true;
-  workers_.run(request_.runs.size(), [&](std::size_t index, Worker& worker) {
-    if (std::ranges::count(sources_of(index), null_position) == 0) return;
-    auto source = sources_of(index).begin();
-    workers_.starts.for_each(request_.runs[index].range, [&](Address copy) {
+  workers_.run(sources_.runs().size(), [&](std::size_t index, Worker& worker) {
+    if (std::ranges::count(sources_.sources_of(index), null_position) == 0) return;
+    auto source = sources_.sources_of(index).begin();
+    workers_.starts.for_each(sources_.runs()[index].range, [&](Address copy) {
       if (*source++ != null_position) return;
       if (copies_look_like_fillers || !has_filler_word(copy) ||
           !worker.reader.shape(copy).layout.may_be_filler)
@@ -154,17 +122,23 @@ bool MoveFinder::trace() {
   return complete;
 }
 
-void MoveFinder::write_sources(MoveRequest request) {
+void MoveFinder::find(MoveRequest request) {
   request_ = std::move(request);
-  number_objects();
   scan(request_.evacuated - request_.traceable);
   if (!request_.traceable.empty() && !(is_worth_tracing() && trace())) scan(request_.traceable);
   workers_.flush_patches(ChunkKind::completions, Side::before);
+  request_ = {};
+}
 
-  workers_.run(request_.runs.size(), [&](std::size_t index, Worker&) {
-    workers_.output.add(
-        places_chunk({ChunkKind::sources, Side::after, request_.runs[index].part}, sources_of(index)));
-  });
+void MoveFinder::add(std::span<const Address> moved, RangeSet slots_withheld) {
+  constexpr std::size_t objects_per_task = 1U << 14;
+  request_ = {.slots_withheld = std::move(slots_withheld)};
+  workers_.run(align_up(moved.size(), objects_per_task) / objects_per_task,
+               [&](std::size_t task, Worker& worker) {
+                 const std::span<const Address> rest = moved.subspan(task * objects_per_task);
+                 note(rest.first(std::min(rest.size(), objects_per_task)), worker);
+               });
+  workers_.flush_patches(ChunkKind::completions, Side::before);
   request_ = {};
 }
 

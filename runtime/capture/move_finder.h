@@ -7,15 +7,12 @@
 
 #include <span>
 
-#include "runtime/capture/capture_workers.h"
-#include "tracing/format/messages.h"
-#include "tracing/format/sparse_table.h"
+#include "runtime/capture/source_table.h"
 
 namespace heapreel {
 
 struct MoveRequest {
-  RangeSet evacuated;               ///< `workers.starts` must still hold its objects, and may lose some.
-  std::span<const RunHeader> runs;  ///< The new ones.
+  RangeSet evacuated;       ///< `workers.starts` must still hold its objects, and may lose some.
   RangeSet slots_withheld;  ///< For each object that left these, its original's slots are written too.
   /// The part of `evacuated` whose moves may be found by following references; may be empty.
   RangeSet traceable;
@@ -25,16 +22,16 @@ struct MoveRequest {
 
 class MoveFinder {
  public:
-  explicit MoveFinder(CaptureWorkers& workers);
+  /// The moves go into `sources`, which must be open when they are looked for.
+  MoveFinder(CaptureWorkers& workers, SourceTable& sources)
+      : workers_(workers), encoding_(workers.heap.encoding()), sources_(sources) {}
 
-  /// Writes a `sources` chunk for each new run.
-  void write_sources(MoveRequest request);
+  void find(MoveRequest request);
+  /// For originals that are known to have moved. `slots_withheld` is as in MoveRequest.
+  void add(std::span<const Address> moved, RangeSet slots_withheld);
 
  private:
   bool has_filler_word(Address object) const;
-  void number_objects();
-  std::size_t number_of(Address object) const;
-  std::span<const Position> sources_of(std::size_t run) const;
   /// Stores each original's address as the source of its copy. Call it once for each original.
   void note(std::span<const Address> moved, Worker& worker);
   void scan(const RangeSet& ranges);
@@ -47,12 +44,8 @@ class MoveFinder {
 
   CaptureWorkers& workers_;
   const Encoding encoding_;
-  /// For each cell of `workers.starts` in a new run: what to add to an object's rank in the cell to get its
-  /// number.
-  SparseTable<std::uint32_t> first_numbers_;
+  SourceTable& sources_;
   MoveRequest request_;
-  std::vector<std::size_t> run_numbers_;  ///< Of each run's first object.
-  std::vector<Position> sources_;         ///< By the number of the copy.
 };
 
 }  // namespace heapreel

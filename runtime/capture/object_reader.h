@@ -63,6 +63,20 @@ class ObjectReader {
   /// Forgets the layouts if classes have been unloaded.
   void refresh();
 
+  /// From now on, objects are read `distance` bytes from their addresses, in a copy of an evacuated eden. 0
+  /// goes back to the heap itself.
+  void read_image(std::uint64_t distance) { distance_ = distance; }
+  bool reads_image() const { return distance_ != 0; }
+  /// Where the bytes of that address are.
+  Address memory(Address address) const { return address + distance_; }
+  /// The memory that has the object's class: the copy's, if a forwarding word has overwritten it.
+  Address class_holder(Address object) const {
+    const Address bytes = memory(object);
+    const bool has_lost_class =
+        reads_image() && encoding_.class_offset == 0 && is_forwarded(encoding_, bytes);
+    return has_lost_class ? forwardee(encoding_, bytes) : bytes;
+  }
+
   /// As HeapView::layout, but valid only until the next call.
   const Layout* layout(std::uint64_t key, bool from_object) {
     const Entry& entry = entries_[home_of(key)];
@@ -72,7 +86,7 @@ class ObjectReader {
   }
 
   std::uint32_t length(Address object, const Layout& layout) const {
-    return length_of(heap_, encoding_, object, layout);
+    return length_of(heap_, encoding_, memory(object), layout);
   }
   std::uint64_t bytes(const Layout& layout, std::uint32_t length) const {
     return size_of(encoding_, layout, length);
@@ -80,7 +94,7 @@ class ObjectReader {
 
   /// Throws if there is no object at that address.
   ObjectShape shape(Address object) {
-    const Layout* found = layout(class_key(encoding_, object), true);
+    const Layout* found = layout(class_key(encoding_, class_holder(object)), true);
     if (found == nullptr) [[unlikely]]
       throw_unparsable(object);
     const std::uint32_t elements = length(object, *found);
@@ -92,6 +106,7 @@ class ObjectReader {
   void for_each_reference(Address object, const ObjectShape& shape, const ObjectStarts& starts,
                           const Visit& visit) const {
     const Layout& layout = shape.layout;
+    object = memory(object);
     for (const std::uint32_t offset : std::span(layout.offsets, layout.offset_count))
       visit(load_reference(encoding_, object + offset));
     if (layout.shape == Shape::reference_array) {
@@ -122,6 +137,7 @@ class ObjectReader {
   unsigned hash_shift_ = 0;
   std::size_t used_ = 0;
   std::uint64_t epoch_ = 0;
+  std::uint64_t distance_ = 0;
 };
 
 }  // namespace heapreel

@@ -26,6 +26,10 @@ void ObjectStarts::clear(Range range) {
   std::atomic_ref(cells_[last]) &= above;
 }
 
+void ObjectStarts::clear_all() {
+  madvise(cells_.data(), (cell_of(heap_.end) + 1) * sizeof(std::uint64_t), MADV_DONTNEED);
+}
+
 Address ObjectStarts::last_in(Range range) const {
   const std::uint64_t first = cell_of(range.begin);
   std::uint64_t index = cell_of(range.end);

@@ -29,8 +29,10 @@ void PatchWriter::write_object(Address object, const ObjectShape& shape, Range r
 }
 
 void PatchWriter::write_tailed(Address object, const ObjectShape& shape) {
+  if (shape.layout.shape == Shape::stack_chunk && !workers_.has_seen_stack_chunk)
+    workers_.has_seen_stack_chunk = true;
   std::vector<Address> tail(shape.length * word_bytes / encoding_.reference_bytes);
-  workers_.heap.read_tail(object, shape.layout, workers_.starts, tail);
+  workers_.heap.read_tail(worker_.reader.memory(object), shape.layout, workers_.starts, tail);
   put_slots(object, shape, {object, object + shape.bytes});
   patch_object_ = workers_.scale.position(object);
   for (const Address target : tail) worker_.targets.push_back(workers_.scale.position(target));
@@ -56,10 +58,11 @@ void PatchWriter::put_slots(Address object, const ObjectShape& shape, Range rang
     patch_object_ = workers_.scale.position(object);
     patch_first_slot_ = first;
   }
+  const Address memory = worker_.reader.memory(object);
   for (std::uint64_t slot = first; slot < last; ++slot) {
     const std::uint64_t offset =
         is_array ? layout.base_bytes + (slot << layout.element_shift) : layout.offsets[slot];
-    worker_.targets.push_back(workers_.scale.position(load_reference(encoding_, object + offset)));
+    worker_.targets.push_back(workers_.scale.position(load_reference(encoding_, memory + offset)));
   }
 }
 

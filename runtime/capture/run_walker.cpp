@@ -18,7 +18,7 @@ constexpr std::uint32_t short_length = 0x80;
 /// The size of the object at `at`, or 0 if that is not a known class's object that ends by `limit`.
 std::uint64_t plausible_bytes(Address at, Address limit, ObjectReader& reader) {
   if (limit - at < reader.encoding().class_offset + word_bytes) return 0;
-  const Layout* layout = reader.layout(class_key(reader.encoding(), at), false);
+  const Layout* layout = reader.layout(class_key(reader.encoding(), reader.memory(at)), false);
   if (layout == nullptr || layout->base_bytes > limit - at) return 0;
   const std::uint64_t bytes = reader.bytes(*layout, reader.length(at, *layout));
   return bytes <= limit - at ? bytes : 0;
@@ -64,8 +64,10 @@ class Walker {
     header.objects = {header.entries - dead_.objects, header.range.bytes() - dead_.bytes};
     header.restated = piece_.restated;
     run_.shapes = worker_.shapes.chunk(workers_.side(), 0);
-    run_.slots =
-        pack_columns({ChunkKind::slots, workers_.side()}, {worker_.slots.codes(), worker_.slots.details()});
+    if (piece_.has_slots) {
+      run_.slots =
+          pack_columns({ChunkKind::slots, workers_.side()}, {worker_.slots.codes(), worker_.slots.details()});
+    }
     return true;
   }
 
@@ -79,31 +81,34 @@ class Walker {
     slot_count_ = 0;
     const Address plain_end = std::min(end, Address{raw(piece_.limit) - Stride::reach});
     while (at_ < end && !worker_.shapes.is_full()) {
-      if (at_ >= piece_.marked_below) walk_plain(plain_end);
+      if (at_ >= piece_.marked_below) walk_plain(memory(plain_end));
       if (at_ > piece_.limit || (at_ < end && !walk_one())) return give_up();
     }
     worker_.shapes.close(shapes_);
-    encode_slots();
+    if (piece_.has_slots) encode_slots();
     add_starts(first_cell, cells);
     return true;
   }
 
+  Address memory(Address address) const { return worker_.reader.memory(address); }
   Reference* references() const { return reinterpret_cast<Reference*>(worker_.references.data()); }
 
   /// The fast path. It stops at the first object that is forwarded, very large, or of a class that the stride
   /// table lacks. It works on local copies of the members, since a byte store could alias them and force
-  /// reloads.
+  /// reloads. Its addresses, `end` included, are those of the memory that it reads.
   void walk_plain(const Address end) {
     const StrideTable::Lookup strides = worker_.strides.lookup();
     const std::uint64_t size_mask = ~std::uint64_t{encoding_.alignment - 1};
     const std::uint64_t tag_mask = Header::tag_mask != 0 ? Header::tag_mask : strides.tag_mask;
     const std::uint64_t forwarding_bits = encoding_.forwarding_bits;
-    const Address window = window_;
+    const Address window = memory(window_);
+    const Address limit = memory(piece_.limit);
     Reference* const references = this->references();
     std::uint16_t* const holders = worker_.holders.data();
     ShapeEncoder::Cursor shapes = shapes_;
     std::size_t slot = slot_count_;
-    Address at = at_;
+    const Address begin = memory(at_);
+    Address at = begin;
     while (at < end) {
       __builtin_prefetch(pointer_to(at + prefetch_bytes));
       __builtin_prefetch(pointer_to(at + prefetch_bytes + 64));
@@ -123,7 +128,7 @@ class Walker {
       const auto holder = static_cast<std::uint16_t>((at - window) / word_bytes);
 
       if (count > Stride::stretch || length >= short_length) [[unlikely]] {
-        if (stride->length_mask == 0 || next - at >= slotless_bytes || next > piece_.limit) break;
+        if (stride->length_mask == 0 || next - at >= slotless_bytes || next > limit) break;
         shapes.put_length(length);
         std::memcpy(references + slot, pointer_to(at + stride->first_offset), count * sizeof(Reference));
         fill_holders(holders + slot, holder, count);
@@ -146,7 +151,7 @@ class Walker {
       is_start_[holder] = 0x80;
       at = next;
     }
-    at_ = at;
+    at_ += at - begin;
     shapes_ = shapes;
     slot_count_ = slot;
   }
@@ -162,30 +167,37 @@ class Walker {
   bool walk_one() {
     if (at_ < piece_.marked_below && !is_marked(map_, encoding_, at_))
       return put_dead_space(next_marked() - at_);
-    // A failed collection can leave the originals of copied objects in place.
-    if (const Address copy = forwardee(encoding_, at_); copy != Address::null) {
+    const Address bytes_at = memory(at_);
+    const Address copy = forwardee(encoding_, bytes_at);
+    if (copy != Address::null && worker_.reader.reads_image()) {
+      // After a wrong guess, this word can be anything. A real copy is an object of the second checkpoint.
+      if (piece_.guessed && Header::class_offset == 0 && !workers_.starts.is_hidden(copy)) return false;
+      run_.moved.push_back(at_);
+    } else if (copy != Address::null) {
+      // A failed collection can leave the originals of copied objects in place.
       return !piece_.guessed && encoding_.reserved.contains(copy) &&
              put_dead_space(worker_.reader.shape(copy).bytes);
     }
     const std::uint64_t room = piece_.limit - at_;
     if (room < Header::class_offset + word_bytes) return false;
-    const Layout* layout = worker_.reader.layout(class_key(encoding_, at_), !piece_.guessed);
+    const Layout* layout =
+        worker_.reader.layout(class_key(encoding_, worker_.reader.class_holder(at_)), !piece_.guessed);
     if (layout == nullptr || layout->base_bytes > room) return false;
     const std::uint32_t length = worker_.reader.length(at_, *layout);
     const std::uint64_t bytes = worker_.reader.bytes(*layout, length);
     if (layout->filler || bytes > room) return put_dead_space(bytes);
 
     const std::uint8_t code = worker_.shapes.code_of(layout->id);
-    if (!has_tail(layout->shape))
-      worker_.strides.add(load<std::uint64_t>(at_ + Header::class_offset), *layout, code);
+    if (!has_tail(layout->shape) && copy == Address::null)
+      worker_.strides.add(load<std::uint64_t>(bytes_at + Header::class_offset), *layout, code);
     shapes_.put_code(code);
     if (layout->shape != Shape::instance) shapes_.put_length(length);
     const std::size_t first = slot_count_;
     for (const std::uint32_t offset : std::span(layout->offsets, layout->offset_count)) {
-      references()[slot_count_++] = load<Reference>(at_ + offset);
+      references()[slot_count_++] = load<Reference>(bytes_at + offset);
     }
     if (layout->shape == Shape::reference_array && length <= max_inline_elements) {
-      std::memcpy(references() + slot_count_, pointer_to(at_ + layout->base_bytes),
+      std::memcpy(references() + slot_count_, pointer_to(bytes_at + layout->base_bytes),
                   length * sizeof(Reference));
       slot_count_ += length;
     } else if (layout->shape == Shape::reference_array || has_tail(layout->shape)) {
@@ -299,7 +311,7 @@ Address guess_start(Range range, Address limit, ObjectReader& reader) {
     Address at = candidate;
     int found = 0;
     while (found < objects_in_a_row && at < limit &&
-           (load<std::uint64_t>(at) & encoding.usual_mask) == encoding.usual_bits) {
+           (load<std::uint64_t>(reader.memory(at)) & encoding.usual_mask) == encoding.usual_bits) {
       const std::uint64_t bytes = plausible_bytes(at, limit, reader);
       if (bytes == 0) break;
       at += bytes;

@@ -17,6 +17,7 @@ struct Piece {
   bool guessed = false;  ///< `starts.begin` may not be an object's start.
   bool restated = false;
   bool young = false;
+  bool has_slots = true;  ///< Otherwise the runs get no slots chunk.
 };
 
 struct WalkedRun {
@@ -25,6 +26,7 @@ struct WalkedRun {
   Chunk slots;
   std::vector<Address> incomplete;  ///< Objects whose slots the run leaves out.
   std::vector<Range> slotless;      ///< Large stretches without references.
+  std::vector<Address> moved;       ///< In an image of eden: the objects that the collection copied.
 };
 
 /// Makes several runs of a piece that is long or has many classes, and adds the objects to `workers.starts`.
@@ -39,6 +41,23 @@ Address guess_start(Range range, Address limit, ObjectReader& reader);
 inline bool is_marked(const HeapMap& map, const Encoding& encoding, Address object) {
   const std::uint64_t bit = (object - encoding.reserved.begin) >> std::countr_zero(encoding.alignment);
   return ((map.marks[bit / 64] >> (bit % 64)) & 1) != 0;
+}
+
+/// Calls `visit(object)` for each object of `part` that is not marked.
+template <typename Visit>
+void for_each_unmarked(Range part, const HeapMap& map, const CaptureWorkers& workers, const Visit& visit) {
+  const Encoding& encoding = workers.heap.encoding();
+  if (encoding.alignment == word_bytes) return workers.starts.for_each(part, visit, map.marks);
+  workers.starts.for_each(part, [&](Address object) {
+    if (!is_marked(map, encoding, object)) visit(object);
+  });
+}
+
+/// Where only marked objects are alive.
+inline RangeSet marked_ranges(const HeapMap& map) {
+  std::vector<Range> marked;
+  for (const Region& region : map.regions) marked.push_back({region.space.bottom, region.marked_below});
+  return RangeSet(std::move(marked));
 }
 
 }  // namespace heapreel

@@ -9,9 +9,11 @@ StackWordFilter::Fingerprint StackWordFilter::fingerprint(Address object, Object
   return {shape.layout.id, shape.length};
 }
 
-StackWordFilter::StackWordFilter(RootSet before, ObjectReader& reader) : before_(std::move(before)) {
+StackWordFilter::StackWordFilter(RootSet before, const ObjectStarts& starts, ObjectReader& reader)
+    : before_(std::move(before)) {
   for (const RootEvent& root : before_.roots) {
-    if (!root.certain) fingerprints_.push_back(fingerprint(root.target, reader));
+    if (root.certain) continue;
+    fingerprints_.push_back(starts.contains(root.target) ? fingerprint(root.target, reader) : Fingerprint());
   }
 }
 
@@ -29,7 +31,7 @@ RootSet StackWordFilter::filter(RootSet& after, const RangeSet& evacuated, const
     const auto found = std::ranges::lower_bound(candidates, place(root), {}, place);
     const Fingerprint wanted = *earlier++;
     bool holds = found != candidates.end() && place(*found) == place(root) &&
-                 fingerprint(found->target, reader) == wanted;
+                 (wanted == Fingerprint() || fingerprint(found->target, reader) == wanted);
     if (holds && evacuated.contains(root.target)) {
       holds = root.certain = forwardee(reader.encoding(), root.target) == found->target;
     } else if (holds && !dropped.contains(root.target)) {

@@ -11,7 +11,7 @@ namespace heapreel {
 class StackWordFilter {
  public:
   /// Call before the collection.
-  StackWordFilter(RootSet before, ObjectReader& reader);
+  StackWordFilter(RootSet before, const ObjectStarts& starts, ObjectReader& reader);
 
   /// Call after it. Takes the words that proved stale out of both sets, and marks those that followed a
   /// forwarding word as certain. `dropped` is what the collection emptied or rearranged. Returns the earlier
@@ -28,7 +28,8 @@ class StackWordFilter {
   static Fingerprint fingerprint(Address object, ObjectReader& reader);
 
   RootSet before_;
-  std::vector<Fingerprint> fingerprints_;  ///< Of the possible roots' targets, in order.
+  std::vector<Fingerprint>
+      fingerprints_;  ///< Of the possible roots' targets, in order; empty for one not walked.
 };
 
 }  // namespace heapreel

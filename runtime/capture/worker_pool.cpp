@@ -6,7 +6,7 @@
 
 namespace heapreel {
 
-WorkerPool::WorkerPool(unsigned size) {
+WorkerPool::WorkerPool(unsigned size) : limit_(size) {
   threads_.reserve(size);
   try {
     for (unsigned worker = 1; worker < size; ++worker) {
@@ -40,10 +40,16 @@ void WorkerPool::run(std::size_t count, const Task& task) {
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
+void WorkerPool::limit_to(unsigned workers) {
+  const std::lock_guard lock(mutex_);
+  limit_ = workers;
+  if (next_ < count_) work_came_.notify_all();
+}
+
 void WorkerPool::serve(unsigned worker) {
   std::unique_lock lock(mutex_);
   while (true) {
-    work_came_.wait(lock, [&] { return stopping_ || next_ < count_; });
+    work_came_.wait(lock, [&] { return stopping_ || (next_ < count_ && worker < limit_); });
     if (stopping_) return;
     ++busy_;
     lock.unlock();

@@ -24,6 +24,8 @@ class WorkerPool {
 
   /// Runs the task for each index below `count`, and waits. Rethrows the first exception.
   void run(std::size_t count, const Task& task);
+  /// From any thread, and at any time: lets so many workers take tasks.
+  void limit_to(unsigned workers);
 
  private:
   void serve(unsigned worker);
@@ -37,6 +39,7 @@ class WorkerPool {
   const Task* task_ = nullptr;
   std::size_t count_ = 0;
   std::atomic<std::size_t> next_ = 0;
+  unsigned limit_;
   unsigned busy_ = 0;
   bool stopping_ = false;
   std::exception_ptr error_;

@@ -13,14 +13,28 @@ struct PauseResult {
   bool full = false;
 };
 
+/// What the JVM's counters say as a pause begins.
+struct PauseCause {
+  bool is_idle = false;        ///< No cause is set.
+  bool is_allocation = false;  ///< The cause is one for which the collector tries a young collection first.
+  bool has_counters = false;
+  std::uint32_t collections = 0;
+  std::uint64_t scavenges = 0;
+  std::uint64_t expected_promotion = 0;  ///< Parallel's own estimate, in bytes.
+};
+
 class Collector {
  public:
   virtual ~Collector() = default;
 
   /// What is in use outside the young generation. May be called while the program runs.
   virtual RangeSet tenured() const = 0;
+  /// In all generations. May be called while the program runs.
+  virtual std::uint64_t used_bytes() const = 0;
   /// The maps' `unused` lacks the free parts of TLABs and of humongous regions: the caller adds those.
   virtual HeapMap begin() = 0;
+  /// After `begin`. `likely_copied` is the most that a young collection is likely to copy.
+  virtual Outlook outlook(const PauseCause& cause, std::uint64_t likely_copied) const = 0;
   /// Sets the kind and `evacuation_failed` of the outcome's info.
   virtual Outcome end(const PauseResult& pause) = 0;
   virtual std::uint64_t committed_bytes() const = 0;

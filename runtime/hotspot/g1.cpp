@@ -1,6 +1,7 @@
 // G1: equal regions, each eden, survivor, old or part of one humongous object. It does not say which regions
 // a pause collected, so the table of regions is compared before and after.
 #include "runtime/hotspot/collector.h"
+#include "runtime/hotspot/g1_pins.h"
 
 namespace heapreel::hotspot {
 namespace {
@@ -38,9 +39,48 @@ class G1 final : public Collector {
     return RangeSet(std::move(used));
   }
 
+  std::uint64_t used_bytes() const override { return filled(map_of(regions())).bytes(); }
+
   HeapMap begin() override {
     earlier_ = regions();
     return map_of(earlier_);
+  }
+
+  // An evacuation fails when the free regions run out, or a region is pinned. G1 then compacts the heap, if
+  // at all, in a pause of its own, which finds eden empty.
+  Outlook outlook(const PauseCause& cause, std::uint64_t likely_copied) const override {
+    if (cause.is_idle) return Outlook::marks;
+    std::uint64_t free = jvm_.encoding.reserved.bytes();
+    std::uint64_t region_bytes = 0;
+    std::uint64_t eden = 0;
+    std::uint64_t young = 0;
+    std::uint64_t old = 0;
+    for (const G1Region& region : earlier_) {
+      if (!region.is_used()) continue;
+      region_bytes = region.space.end - region.space.bottom;
+      free -= region_bytes;
+      eden += region.space.kind == SpaceKind::eden ? region_bytes : 0;
+      young += is_young(region.space.kind) ? region_bytes : 0;
+      old += region.space.kind == SpaceKind::old ? region_bytes : 0;
+    }
+    if (!cause.is_allocation || eden == 0) return Outlook::unknown;
+    const std::vector<std::size_t> pinned = pins_.pinned(load(table_ + table_base_), earlier_.size());
+    // A light recording follows nothing through eden but samples, and nothing is evacuated from a humongous
+    // region.
+    bool pins_eden = false;
+    for (const std::size_t index : pinned) {
+      const SpaceKind kind = earlier_[index].space.kind;
+      if (kind == SpaceKind::survivor || (kind == SpaceKind::old && may_be_mixed())) return Outlook::unknown;
+      pins_eden |= kind == SpaceKind::eden;
+    }
+    // By default a mixed collection takes an eighth of the candidates, and no more than a tenth of the heap
+    // beyond that. The copies waste up to a tenth, and part of a region of each kind.
+    const std::uint64_t mixed = may_be_mixed() ? std::min(old, jvm_.encoding.reserved.bytes() / 8) : 0;
+    const auto has_room = [&](std::uint64_t copied) {
+      return free >= copied + copied / 8 + 2 * region_bytes;
+    };
+    if (has_room(young + mixed) && !pins_eden) return Outlook::copies;
+    return has_room(likely_copied + mixed / 2) ? Outlook::likely_copies : Outlook::unknown;
   }
 
   Outcome end(const PauseResult& pause) override {
@@ -49,7 +89,11 @@ class G1 final : public Collector {
     outcome.compacted = pause.full;
     outcome.marked = !pause.collected;
     outcome.info.kind = pause.full ? GcKind::full : pause.collected ? GcKind::young : GcKind::other;
-    if (!pause.collected) return outcome;
+    outcome.frees_whole_regions = true;
+    if (!pause.collected) {
+      young_in_a_row_ = 0;
+      return outcome;
+    }
 
     std::vector<Range> evacuated;
     std::vector<Range> unmoved;
@@ -73,6 +117,8 @@ class G1 final : public Collector {
     outcome.unmoved = RangeSet(std::move(unmoved));
     outcome.moves_complete = outcome.unmoved.empty();
     outcome.info.evacuation_failed = !pause.full && !outcome.moves_complete;
+    outcome.only_young_slots_changed = outcome.info.kind == GcKind::young && outcome.moves_complete;
+    young_in_a_row_ = outcome.only_young_slots_changed ? young_in_a_row_ + 1 : 0;
     return outcome;
   }
 
@@ -88,6 +134,9 @@ class G1 final : public Collector {
   }
 
  private:
+  // After the last pause of a marking comes one young collection, and then the mixed ones.
+  bool may_be_mixed() const { return young_in_a_row_ < 3; }
+
   std::uint64_t renamed(const std::string& name) const { return vm_[name + "|G1" + name]; }
 
   bool is_bitmap(Address place) const {
@@ -190,7 +239,9 @@ class G1 final : public Collector {
   Address bitmap_{};
   Address complete_bitmap_{};
   std::uint64_t bitmap_header_ = 0;
+  const G1Pins pins_{jvm_};
   std::vector<G1Region> earlier_;
+  unsigned young_in_a_row_ = 0;  ///< Collections that took no old region.
 };
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include "runtime/hotspot/gc_counters.h"
 
+#include <algorithm>
+#include <array>
+
 namespace heapreel::hotspot {
 namespace {
 
@@ -44,6 +47,21 @@ GcCounters::Reading GcCounters::read() const {
                   load<std::uint32_t>(collections_ + full_collections_offset)};
   if (scavenges_ != Address::null) reading.scavenges = load<std::int64_t>(scavenges_);
   return reading;
+}
+
+PauseCause GcCounters::cause() const {
+  constexpr std::array<std::string_view, 5> allocations = {
+      "Allocation Failure", "G1 Evacuation Pause", "G1 Humongous Allocation", "G1 Preventive Collection",
+      "GCLocker Initiated GC"};
+  const bool has_counters = cause_ != Address::null;
+  const std::string_view words = has_counters ? static_cast<const char*>(pointer_to(cause_)) : "";
+  const Reading reading = read();
+  return {.is_idle = load<std::uint32_t>(collections_ + cause_offset) == idle_cause_,
+          .is_allocation = std::ranges::count(allocations, words) != 0,
+          .has_counters = has_counters,
+          .collections = reading.collections,
+          .scavenges = static_cast<std::uint64_t>(reading.scavenges.value_or(0)),
+          .expected_promotion = promotion_ == Address::null ? 0 : load<std::uint64_t>(promotion_)};
 }
 
 PauseResult GcCounters::pause_since(const Reading& start) const {

@@ -23,6 +23,7 @@ class GcCounters {
   GcCounters(const Jvm& jvm, const std::function<void()>& pass_safepoint);
 
   Reading read() const;
+  PauseCause cause() const;
   // For the end of a pause that began at `start`.
   PauseResult pause_since(const Reading& start) const;
   /// Sets the cause, `scavenged` and the tenuring threshold.
@@ -39,6 +40,7 @@ class GcCounters {
   const Address last_cause_ = counter("sun.gc.lastCause");
   const Address scavenges_ = counter("sun.gc.collector.0.invocations");
   const Address tenuring_threshold_ = counter("sun.gc.policy.tenuringThreshold");
+  const Address promotion_ = counter("sun.gc.policy.avgPromotedPaddedAvg");
   std::uint32_t idle_cause_ = 0;
 };
 

@@ -12,6 +12,7 @@ struct Places {
   Address eden, from, to, old;  ///< Each holds a pointer to a space; the survivors' are swapped.
   std::uint64_t bottom, top, end;
   Address young_low, young_high, old_low, old_high;  ///< Each holds a bound of the committed memory.
+  Address old_limit;  ///< Holds the address up to which the old space can grow.
 };
 
 Places serial_places(const Jvm& jvm) {
@@ -30,7 +31,8 @@ Places serial_places(const Jvm& jvm) {
           young + low,
           young + high,
           old + low,
-          old + high};
+          old + high,
+          old + vm["Generation::_virtual_space"] + vm["VirtualSpace::_high_boundary"]};
 }
 
 Places parallel_places(const Jvm& jvm) {
@@ -51,7 +53,8 @@ Places parallel_places(const Jvm& jvm) {
           young_memory + low,
           young_memory + high,
           old_memory + low,
-          old_memory + high};
+          old_memory + high,
+          old_memory + vm["PSVirtualSpace::_reserved_high_addr"]};
 }
 
 class Generational final : public Collector {
@@ -68,15 +71,47 @@ class Generational final : public Collector {
 
   RangeSet tenured() const override { return RangeSet({space(places_.old, SpaceKind::old).used()}); }
 
+  std::uint64_t used_bytes() const override { return filled(map()).bytes(); }
+
   HeapMap begin() override {
-    if (jvm_.release.allocates_before_finish) request_.find();
+    request_.find();
     earlier_ = map();
     return earlier_;
   }
 
+  // These collectors compact the heap when the old space may not hold what is promoted, or the failed
+  // allocation. Before JDK 25 they do so in the same pause, and also if the old space had to grow (Serial) or
+  // has less room left than they expect the next collection to promote (Parallel).
+  Outlook outlook(const PauseCause& cause, std::uint64_t likely_copied) const override {
+    const Space eden = space(places_.eden, SpaceKind::eden);
+    const Space old = space(places_.old, SpaceKind::old);
+    const std::optional<std::uint64_t> request = request_.young_request(cause.collections);
+    // Without the JVM's counters, Parallel's estimate is not known.
+    if (!cause.has_counters && jvm_.collector == CollectorName::parallel) return Outlook::unknown;
+    // An empty eden, or objects in both survivor spaces, mean that a young collection has just been in vain.
+    if (!request || *request > (eden.end - eden.bottom) / 2 || eden.used().empty() || pretenures_ ||
+        (!space(places_.to, SpaceKind::survivor).used().empty() &&
+         !space(places_.from, SpaceKind::survivor).used().empty()))
+      return Outlook::unknown;
+    const std::uint64_t young = filled(earlier_, is_young).bytes();
+    const Address limit = jvm_.release.allocates_before_finish ? old.end : load(places_.old_limit);
+    // Buffers waste up to an eighth of what is copied.
+    const double room_per_byte = 1.125 * (1 + estimate_growth(cause));
+    const auto has_room = [&](std::uint64_t promoted) {
+      constexpr std::uint64_t buffer_waste = 1 << 20;
+      const auto needed = static_cast<std::uint64_t>(room_per_byte * static_cast<double>(promoted));
+      return limit - old.top > needed + cause.expected_promotion + buffer_waste;
+    };
+    if (resizing_writes_ && resizes_) return Outlook::unknown;
+    return has_room(young)           ? Outlook::copies
+           : has_room(likely_copied) ? Outlook::likely_copies
+                                     : Outlook::unknown;
+  }
+
   Outcome end(const PauseResult& pause) override {
     Outcome outcome{map()};
-    outcome.map.unused = RangeSet({request_.granted(outcome.map.regions)});
+    if (jvm_.release.allocates_before_finish)
+      outcome.map.unused = RangeSet({request_.granted(outcome.map.regions)});
     const Range young_memory{load(places_.young_low), load(places_.young_high)};
     outcome.info.kind = pause.full ? GcKind::full : pause.collected ? GcKind::young : GcKind::other;
     outcome.compacted = pause.full;
@@ -105,6 +140,7 @@ class Generational final : public Collector {
     if (!resizing_writes_ || has_same_bounds(outcome.map))
       outcome.evacuated = collected & RangeSet({young_memory});
     outcome.moves_complete = outcome.evacuated == collected;
+    outcome.only_young_slots_changed = true;
     return outcome;
   }
 
@@ -114,6 +150,18 @@ class Generational final : public Collector {
   }
 
  private:
+  // The most that Parallel's estimate of the next promotion rises for each byte that is promoted now. The
+  // estimate is a moving average plus some deviations, and its first samples weigh more.
+  double estimate_growth(const PauseCause& cause) const {
+    if (!jvm_.release.allocates_before_finish || jvm_.collector != CollectorName::parallel) return 0;
+    const double weight = std::max(policy_weight_, 1 / static_cast<double>(cause.scavenges + 1));
+    return weight + padding_ * weight * (1 - weight);
+  }
+
+  double number_flag(const std::string& name) const {
+    return static_cast<double>(jvm_.vm.flag(name).value_or(Flag{}).value);
+  }
+
   Space space(Address place, SpaceKind kind) const {
     const Address space = load(place);
     return {kind, load(space + places_.bottom), load(space + places_.top), load(space + places_.end)};
@@ -139,6 +187,10 @@ class Generational final : public Collector {
   const Places places_;
   PendingRequest request_;
   const bool resizing_writes_;
+  const bool resizes_ = jvm_.vm.is_on("UseAdaptiveSizePolicy");
+  const bool pretenures_ = jvm_.vm.is_on("PretenureSizeThreshold");
+  const double policy_weight_ = number_flag("AdaptiveSizePolicyWeight") / 100;
+  const double padding_ = number_flag("PromotedPadding");
   HeapMap earlier_;
 };
 

@@ -100,7 +100,7 @@ void GlobalRoots::add_class_data(const RootSink& sink) const {
     if (const Address holder = load(data);
         unloads && holder != Address::null && load<std::int32_t>(data + keep_alive) == 0) {
       kind.holder = load(holder);
-      if (!sink.starts.contains(kind.holder)) continue;
+      if (!sink.starts.may_contain(kind.holder)) continue;
     }
     for (Address chunk = load(data + handles); chunk != Address::null; chunk = load(chunk + chunk_next)) {
       const auto size = load<std::uint32_t>(chunk + chunk_size);

@@ -1,5 +1,9 @@
 #include "runtime/hotspot/hotspot_heap.h"
 
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
 namespace heapreel::hotspot {
 
 HotSpotHeap::HotSpotHeap(const void* inside, NameRegistry& names, const std::function<void()>& pass_safepoint)
@@ -18,10 +22,37 @@ RangeSet HotSpotHeap::made_at_start() const {
   return counted_.collections == 0 ? collector_->tenured() : RangeSet({jvm_.encoding.reserved});
 }
 
+// A heap in a file or in reserved huge pages is mapped from a device, and NUMA binds each page to a node.
+bool HotSpotHeap::has_movable_pages() const {
+  const VmStructs& vm = jvm_.vm;
+  if (vm.is_on("UseNUMA") || (vm.is_on("UseLargePages") && !vm.is_on("UseTransparentHugePages")))
+    return false;
+  std::ifstream maps("/proc/self/maps");
+  bool is_listed = false;
+  for (std::string line; std::getline(maps, line);) {
+    std::istringstream words(line);
+    std::uint64_t begin = 0, end = 0;
+    char dash = 0;
+    std::string access;
+    words >> std::hex >> begin >> dash >> end >> access;
+    if (Address{end} <= jvm_.encoding.reserved.begin || Address{begin} >= jvm_.encoding.reserved.end)
+      continue;
+    if (!access.ends_with('p')) return false;
+    is_listed = true;
+  }
+  return is_listed;
+}
+
 Opening HotSpotHeap::begin_collection() {
-  classes_.refresh();
+  // A collection that the agent did not see may have unloaded classes.
+  if (has_collected()) classes_.refresh();
   Opening opening{collector_->begin()};
   add_unused(opening.map);
+  filled_ = filled(opening.map);
+  const std::uint64_t young = filled(opening.map, is_young).bytes();
+  const std::uint64_t likely_copied =
+      lately_copied_ ? std::clamp(3 * *lately_copied_, young / 4, young) : young;
+  opening.outlook = collector_->outlook(counters_.cause(), likely_copied);
   if (has_collected())
     opening.gap = "the JVM collected without telling the agent, as for a class histogram or a heap dump";
   counted_ = counters_.read();
@@ -32,6 +63,11 @@ Outcome HotSpotHeap::end_collection() {
   Outcome outcome = collector_->end(counters_.pause_since(counted_));
   if (outcome.compacted || outcome.marked) classes_.refresh();
   add_unused(outcome.map);
+  if (collects(outcome.info.kind) && !outcome.compacted) {
+    const std::uint64_t copied = (filled(outcome.map) - filled_).bytes() + outcome.unmoved.bytes();
+    // It fades as slowly as the collectors' own averages, on which they decide to compact.
+    lately_copied_ = std::max(copied, lately_copied_.value_or(0) / 10 * 9);
+  }
   counters_.describe(counted_, outcome.info);
   add_sizes(outcome.info);
   counted_ = counters_.read();

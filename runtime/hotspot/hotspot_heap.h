@@ -24,11 +24,16 @@ class HotSpotHeap final : public HeapView {
   RangeSet made_at_start() const;
   /// Between `begin_collection` and `end_collection`.
   bool has_collected() const { return counters_.read().collections != counted_.collections; }
+  std::uint64_t used_bytes() const { return collector_->used_bytes(); }
+  std::uint64_t committed_bytes() const { return collector_->committed_bytes(); }
+  /// Whether the heap is plain memory, whose pages may be exchanged for others.
+  bool has_movable_pages() const;
 
   const Encoding& encoding() const override { return jvm_.encoding; }
   Opening begin_collection() override;
   Outcome end_collection() override;
   CollectionInfo end_observation() override;
+  void list_classes() override { classes_.refresh(); }
   std::uint64_t class_epoch() const override { return classes_.epoch(); }
   const Layout* layout(std::uint64_t key, bool from_object) override {
     return classes_.layout(jvm_.klass_of_key(key), from_object);
@@ -58,6 +63,8 @@ class HotSpotHeap final : public HeapView {
   const ThreadRoots thread_roots_;
   GcCounters::Reading counted_;  ///< At the last checkpoint.
   std::size_t root_count_ = 0;
+  RangeSet filled_;                             ///< As the pause began.
+  std::optional<std::uint64_t> lately_copied_;  ///< The most bytes of a recent young collection.
 };
 
 }  // namespace heapreel::hotspot

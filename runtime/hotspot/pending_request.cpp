@@ -11,7 +11,15 @@ namespace {
 struct Operation {
   Address vtable;
   Address calling_thread;
-  std::array<std::uint64_t, 3> counts_and_cause;
+  std::uint32_t collections_before;
+  std::uint32_t full_collections_before;
+  std::uint8_t is_full;
+  std::uint8_t has_begun;  ///< Its prologue has succeeded, so it holds the heap's lock.
+  std::uint32_t cause;
+};
+
+/// Further on in it.
+struct Request {
   std::uint64_t words;
   Address result;
 };
@@ -41,19 +49,31 @@ void PendingRequest::find() {
     const auto stack = std::ranges::upper_bound(stacks, word, {}, end_of);
     if (stack == stacks.end() || !stack->first.contains(word)) continue;
     const std::optional<Operation> operation = jvm_.safe.read<Operation>(word);
-    if (operation && operation->calling_thread == stack->second && operation->result == Address::null) {
-      operations_.push_back(word);
-    }
+    if (!operation || operation->calling_thread != stack->second) continue;
+    const std::optional<Request> request = jvm_.safe.read<Request>(word + jvm_.release.operation_request);
+    if (request && request->result == Address::null) operations_.push_back(word);
   }
+}
+
+// The VM thread's stack may also have stale pointers, to operations that are over or that still wait.
+std::optional<std::uint64_t> PendingRequest::young_request(std::uint32_t collections) const {
+  for (const Address place : operations_) {
+    const auto operation = load<Operation>(place);
+    const auto request = load<Request>(place + jvm_.release.operation_request);
+    if (operation.has_begun == 1 && operation.collections_before == collections && operation.is_full == 0 &&
+        request.words != 0 && request.words < jvm_.encoding.reserved.bytes())
+      return request.words * word_bytes;
+  }
+  return std::nullopt;
 }
 
 Range PendingRequest::granted(const std::vector<Region>& regions) const {
   for (const Address place : operations_) {
-    const auto operation = load<Operation>(place);
+    const auto request = load<Request>(place + jvm_.release.operation_request);
     for (const Region& region : regions) {
-      if (region.space.used().contains(operation.result) &&
-          operation.result + operation.words * word_bytes == region.space.top) {
-        return {operation.result, region.space.top};
+      if (region.space.used().contains(request.result) &&
+          request.result + request.words * word_bytes == region.space.top) {
+        return {request.result, region.space.top};
       }
     }
   }

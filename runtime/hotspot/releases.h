@@ -21,12 +21,16 @@ struct Release {
   std::uint32_t region_liveness;
   /// From the start of an Arena: its first chunk, then its last, its high-water mark and its limit.
   std::uint32_t arena_first_chunk;
+  /// From a thread's `_pending_exception`: G1's cache of its pins. 0 where G1 pins nothing.
+  std::uint32_t thread_pin_cache;
+  /// From the start of a VM_CollectForAllocation: the words that were asked for, then the result.
+  std::uint32_t operation_request;
 };
 
 inline constexpr std::array<Release, 3> releases = {{
-    {17, true, false, true, 36, 52, 8},
-    {21, true, true, false, 44, 52, 8},
-    {25, false, true, false, 36, 44, 16},
+    {17, true, false, true, 36, 52, 8, 0, 40},
+    {21, true, true, false, 44, 52, 8, 0, 40},
+    {25, false, true, false, 36, 44, 16, 96, 32},
 }};
 
 }  // namespace heapreel::hotspot

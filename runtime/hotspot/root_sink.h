@@ -13,7 +13,7 @@ struct RootSink {
 
   /// A root like `kind`, at `slot`.
   bool add(const RootEvent& kind, Address slot, Address target) const {
-    if (!starts.contains(target)) return false;
+    if (!starts.may_contain(target)) return false;
     roots.push_back({slot, target, kind.holder, kind.thread, kind.kind, kind.certain});
     return true;
   }

@@ -53,7 +53,7 @@ void Tails::read_frames(Address chunk, Address stack, const ObjectStarts& starts
 
   const auto read_word = [&](std::uint64_t word) {
     const Address whole = load(stack + word * word_bytes);
-    if (!has_bitmap && starts.contains(whole)) {
+    if (!has_bitmap && starts.may_contain(whole)) {
       slots[word * per_word] = whole;
       return;
     }
@@ -61,7 +61,7 @@ void Tails::read_frames(Address chunk, Address stack, const ObjectStarts& starts
       const bool counts = !has_bitmap || (word < locks && slot % per_word == 0) ||
                           ((load<std::uint8_t>(stack + size * word_bytes + slot / 8) >> slot % 8) & 1) != 0;
       const Address target = load_reference(encoding, stack + slot * encoding.reference_bytes);
-      if (counts && starts.contains(target)) slots[slot] = target;
+      if (counts && starts.may_contain(target)) slots[slot] = target;
     }
   };
   for (std::uint64_t word = 0; word < std::min(locks, size); ++word) read_word(word);

@@ -21,6 +21,7 @@ struct AgentSettings {
   std::optional<std::uint64_t> max_size;
   std::optional<std::chrono::nanoseconds> max_pause;
   bool final_gc = true;
+  bool light = false;
   std::vector<std::string> detail;  ///< `access`, `calls`.
   std::string include;              ///< A class pattern; empty for the agent's default.
 

@@ -105,6 +105,7 @@ void Attachment::start(AgentSettings settings, const IsInterrupted& is_interrupt
   Standstill standstill(jvm_);
   bool has_said_so = false;
   const auto while_waiting = [&] {
+    report_.read();  // The forecast of the first pause comes while the agent is still being loaded.
     if (is_interrupted && is_interrupted())
       throw InputError(fmt::format("interrupted while waiting for JVM {} to answer", jvm_.pid()));
     if (standstill.has_come() && !std::exchange(has_said_so, true))

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <span>
 
 #include "rebuild/replay/recording.h"
 #include "tests/bench/measure.h"
@@ -14,20 +13,6 @@ namespace {
 const Words big_heap = {"@" HEAPREEL_WORKLOADS "/bigheap.args"};
 
 Jvm parallel() { return jvms_with("Parallel").front(); }
-
-double added_ms(const std::string& idle_mib, const std::string& shortcuts) {
-  constexpr std::size_t measured = 20;
-  const ScratchFolder folder;
-  timed(parallel().command({agent_flag("output=run.reel,final-gc=false,shortcuts=" + shortcuts), "-Xms6g",
-                            "-Xmx6g", "-Xmn256m", "-XX:MaxTenuringThreshold=1", "-XX:-UseAdaptiveSizePolicy",
-                            "-XX:MetaspaceSize=200m", HEAPREEL_IDLE_HEAP, idle_mib, "25"}),
-        folder.path());
-  const Recording recording(folder / "run.reel");
-  Series added;
-  for (const CollectionInfo& info : std::span(recording.collections()).last(measured))
-    added.add(static_cast<double>(info.recorder_ns) / 1e6);
-  return added.median();
-}
 
 void add_scale_row(Table& table, const std::string& name, const Words& program) {
   const ScratchFolder folder;
@@ -46,22 +31,6 @@ void add_scale_row(Table& table, const std::string& name, const Words& program) 
 }
 
 }  // namespace
-
-void measure_pauses() {
-  Table table("Time added to a young pause by idle old objects",
-              {"Changed pages found by", "400 MiB", "4 GiB", "Ratio", "The extra, read at"});
-  for (const std::string shortcuts : {"auto", "never"}) {
-    const double small = added_ms("400", shortcuts);
-    const double large = added_ms("4096", shortcuts);
-    // Each pause looks twice: as it begins and as it ends.
-    const std::string rate =
-        fmt::format("{:.1f} GiB/s", 2 * (4096.0 - 400) / 1024 / ((large - small) / 1000));
-    table.add({shortcuts == "auto" ? "the kernel" : "hashing", fmt::format("{:.0f} ms", small),
-               fmt::format("{:.0f} ms", large), fmt::format("{:.1f}", large / small),
-               shortcuts == "auto" ? "" : rate});
-  }
-  table.print();
-}
 
 void measure_scale() {
   Table table("Ten times the objects, and ten times the collections",

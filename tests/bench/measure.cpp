@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <sstream>
 #include <stdexcept>
 
 #include "tests/support/scratch_folder.h"
@@ -16,14 +17,19 @@ namespace {
 Timed run_timed(const Words& command, const std::string& folder, bool (*has_failed)(const RunResult&)) {
   // Linux starts a child's peak memory at its parent's, so the parent must be a small program.
   const ScratchFolder scratch;
-  const Words measured = Words{"time", "--quiet", "--format=%M", "--output", scratch / "peak"} + command;
+  const Words measured =
+      Words{"time", "--quiet", "--format=%M %U %S", "--output", scratch / "peak"} + command;
   const auto start = std::chrono::steady_clock::now();
   Timed result{run(measured, {.folder = folder})};
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   if (has_failed(result)) {
     throw std::runtime_error(fmt::format("{} failed: {}{}", fmt::join(command, " "), result.out, result.err));
   }
-  result.peak_bytes = std::stoull(read_file(scratch / "peak")) << 10;
+  double system_seconds = 0;
+  std::istringstream(read_file(scratch / "peak")) >> result.peak_bytes >> result.processor_seconds >>
+      system_seconds;
+  result.peak_bytes <<= 10;
+  result.processor_seconds += system_seconds;
   return result;
 }
 
@@ -68,6 +74,11 @@ std::string Series::as_overhead() const {
   const auto [low, high] = std::ranges::minmax(values_);
   return fmt::format("{:+.0f}% ({:+.0f} to {:+.0f})", 100 * median() - 100, 100 * low - 100,
                      100 * high - 100);
+}
+
+std::string Series::with_extremes(int decimals) const {
+  const auto [low, high] = std::ranges::minmax(values_);
+  return fmt::format("{1:.{0}f} ({2:.{0}f} to {3:.{0}f})", decimals, median(), low, high);
 }
 
 Table::Table(const std::string& title, const Words& columns) : text_("\n### " + title + "\n\n") {

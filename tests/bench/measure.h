@@ -14,6 +14,7 @@ inline constexpr double mebibyte = 1 << 20;
 
 struct Timed : RunResult {
   double seconds = 0;
+  double processor_seconds = 0;
   std::uint64_t peak_bytes = 0;  ///< Resident.
 };
 
@@ -34,6 +35,8 @@ class Series {
   double geometric_mean() const;
   /// For ratios: `+8% (+5 to +12)`, the median and the extremes.
   std::string as_overhead() const;
+  /// `4.2 (3.9 to 5.0)`.
+  std::string with_extremes(int decimals) const;
 
  private:
   std::vector<double> values_;
@@ -51,6 +54,8 @@ class Table {
 
 void measure_workloads();
 void measure_pauses();
+void measure_service();
+void measure_virtual_threads();
 void measure_scale();
 void measure_dump();
 void measure_first_use();

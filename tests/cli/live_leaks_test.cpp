@@ -88,6 +88,7 @@ TEST_F(LiveLeaks, WatchesARunningJvmUntilTheVerdictSettles) {
   EXPECT_EQ(answer["findings"].at(0)["holders"][0], "Steady.orders");
   EXPECT_EQ(answer["others"], Json::array());
   expect_observations_alone(answer["trace"]);
+  EXPECT_EQ(ask({"info", answer["trace"]})["light"], true);
   server->signal(SIGTERM);
   EXPECT_EQ(server->wait().status, 128 + SIGTERM);
 }

@@ -70,6 +70,43 @@ TEST_F(Recording, ReplacesATraceOnlyWithANewOne) {
   EXPECT_TRUE(has(heapreel({"heap", "run.reel", "--by", "site"}).err, "no allocation sites"));
 }
 
+TEST_F(Recording, TellsThePausesWithAndWithoutTheAgent) {
+  const RunResult result = heapreel(Words{"record", "--"} + java({"Replace"}));
+  EXPECT_TRUE(has(result.err, "the median pause was "));
+  EXPECT_TRUE(has(result.err, "write tracking was not needed"));
+  std::vector<std::uint64_t> own;
+  std::uint64_t worst = 0;
+  for (const Json& pause : ask({"gcs", "run.reel"})) {
+    if (pause["requested_by_recorder"] == false) own.push_back(pause["pause_ns"]);
+    worst =
+        std::max(worst, pause["pause_ns"].get<std::uint64_t>() + pause["recorder_ns"].get<std::uint64_t>());
+  }
+  std::ranges::sort(own);
+  const Json info = ask({"info", "run.reel"});
+  EXPECT_EQ(info["median_pause_without_recorder_ns"],
+            (own.at((own.size() - 1) / 2) + own.at(own.size() / 2)) / 2);
+  EXPECT_GT(info["median_pause_with_recorder_ns"], info["median_pause_without_recorder_ns"]);
+  EXPECT_EQ(info["worst_pause_without_recorder_ns"], own.back());
+  EXPECT_EQ(info["worst_pause_with_recorder_ns"], worst);
+}
+
+TEST_F(Recording, MakesALightTraceThatAnswersWhatItCan) {
+  record_replace({"--light"}, {"-Xms64m", "-Xmn4m"});
+  const Json info = ask({"info", "run.reel"});
+  EXPECT_EQ(info["light"], true);
+  EXPECT_GT(info["skipped_collections"], 5);
+  const Json items = group(ask({"diff", "run.reel", filled_, replaced_}), {"Replace$Item"});
+  EXPECT_EQ(items["born"]["objects"], 400);
+  EXPECT_EQ(items["died"]["objects"], 400);
+  EXPECT_EQ(items["survived"]["objects"], 600);
+  EXPECT_TRUE(has(heapreel({"why", "run.reel", "Replace$Item"}).out, "Replace.items"));
+  for (const Words& words : {Words{"leaks"}, {"top"}, {"verify"}, {"report", "-o", "run.html"}})
+    EXPECT_EQ(heapreel(words + Words{"run.reel"}).status, 0) << words.front();
+  for (const char* command : {"audit", "simulate", "stats"})
+    EXPECT_TRUE(refuses(heapreel({command, "run.reel"}), 3, "record without --light")) << command;
+  EXPECT_TRUE(refuses(heapreel({"record", "--light", "--sites", "all", "--", "true"}), 2, "--light"));
+}
+
 TEST_F(Recording, RunsAScriptThatHasNoFirstLine) {
   write_file(folder_ / "start", "echo \"$1\"; shift; exec \"$@\"\n");
   write_file(folder_ / "windows", "#!/bin/sh\r\ntrue\r\n");
@@ -168,6 +205,7 @@ TEST_P(AttachingToEachJvm, LetsGoAfterSomeCollectionsOrSomeTimeOrCtrlC) {
 
   const RunResult timed = heapreel(attach(*server, {"-o", "time.reel", "--duration", "200ms"}));
   EXPECT_EQ(timed.status, 0) << timed.err;
+  EXPECT_TRUE(has(timed.err, "the first pause reads the whole heap"));
 
   const auto endless = start_attach(*server, {"-o", "stop.reel"});
   ASSERT_TRUE(answers(*server, "gc"));

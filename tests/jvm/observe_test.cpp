@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <map>
-#include <thread>
 
 #include "rebuild/hprof/compare.h"
 #include "rebuild/hprof/values.h"
@@ -11,20 +10,6 @@
 
 namespace heapreel::test {
 namespace {
-
-/// The first state whose pause began after this call.
-State next_state(const std::string& path) {
-  const std::uint64_t now_ns =
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-  for (Recording trace(path);; trace = trace.refreshed()) {
-    const std::vector<CollectionInfo>& pauses = trace.collections();
-    // The recorder's clock starts a little after the trace's, so this errs towards a later state.
-    const auto found =
-        std::ranges::upper_bound(pauses, now_ns - trace.run().start_unix_ns, {}, &CollectionInfo::start_ns);
-    if (found != pauses.end()) return after(static_cast<GcIndex>(found - pauses.begin()));
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-}
 
 TEST(Observations, EqualTheDumpsAndKeepIdentityThroughCollections) {
   for (const Jvm& jvm : some_jvms(0)) {
@@ -39,6 +24,7 @@ TEST(Observations, EqualTheDumpsAndKeepIdentityThroughCollections) {
       next_state(folder / "run.reel");
       java.write("change\n");
       java.read_line();
+      wait_until_reading(java);
       // A dump of all objects does not collect, and the program is at rest until the next observation.
       ASSERT_EQ(run({"jattach", std::to_string(java.pid()), "dumpheap", folder / step, "-all"}).status, 0);
       dumps[next_state(folder / "run.reel")] = folder / step;

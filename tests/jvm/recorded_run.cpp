@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <fstream>
+#include <thread>
 #include <unordered_map>
 
 #include "rebuild/hprof/compare.h"
@@ -94,6 +96,7 @@ void RecordedRun::expect_exact(const std::string& output, const std::vector<GcIn
   Replay replay(recording());
   EXPECT_TRUE(replay.recording().complete());
   expect_sound(replay.recording());
+  for (const Gap& gap : replay.recording().gaps()) EXPECT_THAT(gap.reason, HasSubstr("without telling"));
   ASSERT_THAT(dumped, ::testing::Not(IsEmpty()));
 
   IdentityLedger ledger;
@@ -122,6 +125,33 @@ void RecordedRun::expect_identified() const {
     EXPECT_LT(replay.totals().unidentified.objects * 1000, replay.totals().after.objects)
         << "collection " << index;
   }
+}
+
+State next_state(const std::string& path) {
+  const std::uint64_t now_ns =
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  for (Recording trace(path);; trace = trace.refreshed()) {
+    const std::vector<CollectionInfo>& pauses = trace.collections();
+    // The recorder's clock starts a little after the trace's, so this errs towards a later state.
+    const auto found =
+        std::ranges::upper_bound(pauses, now_ns - trace.run().start_unix_ns, {}, &CollectionInfo::start_ns);
+    if (found != pauses.end()) return after(static_cast<GcIndex>(found - pauses.begin()));
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+void wait_until_reading(const Process& process) {
+  for (int tries = 0; tries < 10'000; ++tries, std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    for (const auto& task :
+         std::filesystem::directory_iterator("/proc/" + std::to_string(process.pid()) + "/task")) {
+      // The number of the system call, which is `read`, and its first argument.
+      std::string call;
+      std::string descriptor;
+      std::ifstream(task.path() / "syscall") >> call >> descriptor;
+      if (call == "0" && descriptor == "0x0") return;
+    }
+  }
+  ADD_FAILURE() << "the program does not wait for input";
 }
 
 void expect_sound(const Recording& recording) {

@@ -49,6 +49,10 @@ class RecordedRun {
   RunResult result_;
 };
 
+/// The first state of a growing trace whose pause began after this call.
+State next_state(const std::string& path);
+/// Returns once the process is blocked on its standard input. Stepped is then at rest.
+void wait_until_reading(const Process& process);
 void expect_sound(const Recording& recording);
 std::vector<ObjectIndex> instances(const Snapshot& heap, const std::string& class_name);
 

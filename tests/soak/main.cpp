@@ -17,11 +17,12 @@ Words random_command(std::mt19937& random) {
   const auto any = [&](const Words& choices) { return choices[random() % choices.size()]; };
   const std::vector<Jvm> jvms = every_jvm();
   const Jvm& jvm = jvms[random() % jvms.size()];
-  Words words = {agent_flag("output=run.reel," + any({"", "", "pointers=live"}) + "," +
-                            any({"", "", "shortcuts=always"}) + "," + any({"", "", "", "max-size=3m"}) + "," +
-                            any({"", "observe-every=auto", "observe-every=5ms"})),
+  Words words = {agent_flag("output=run.reel," + any({"", "", "pointers=live", "light=true", "light=true"}) +
+                            "," + any({"", "", "shortcuts=always", "shortcuts=never"}) + "," +
+                            any({"", "", "", "max-size=3m"}) + "," +
+                            any({"", "observe-every=auto", "observe-every=5ms", "observe-every=300ms"})),
                  any({"-Xmx40m", "-Xmx64m", "-Xmx128m", "-Xmx1g", "-Xmx6g"}),
-                 any({"-Xmn3m", "-Xmn8m", "-Xmn20m", "-Xms16m"}),
+                 any({"-Xmn3m", "-Xmn8m", "-Xmn20m", "-Xms16m", "-Xms40m"}),
                  any({"", "", "-XX:MaxTenuringThreshold=0", "-XX:MaxTenuringThreshold=2"}),
                  any({"", "", "", "-XX:-UseCompressedOops", "-XX:ObjectAlignmentInBytes=16", "-Xshare:off"}),
                  any({"", "", "-XX:MetaspaceSize=2m"}),
@@ -41,6 +42,8 @@ Words random_command(std::mt19937& random) {
 struct Tally {
   std::uint64_t failures = 0;
   std::uint64_t states = 0;
+  std::uint64_t read_after_pause = 0;
+  std::uint64_t skipped = 0;
   std::uint64_t moves = 0;
   std::uint64_t unidentified = 0;
 };
@@ -56,6 +59,12 @@ std::string trouble_with(const Words& command, const ScratchFolder& folder, Tall
   tally.states += verification.states;
   tally.moves += verification.moves;
   tally.unidentified += verification.unidentified.objects;
+  for (const CollectionInfo& info : recording.collections()) {
+    tally.read_after_pause += info.read_after_pause ? 1 : 0;
+    tally.skipped += info.skipped.size();
+  }
+  // Nothing here collects unannounced, so the agent must have misjudged a collection.
+  if (!recording.gaps().empty()) return "a gap: " + recording.gaps().front().reason;
   if (!verification.problems.empty()) return verification.problems.front();
   return recording.complete() ? "" : "the trace is cut short";
 } catch (const InputError& error) {
@@ -78,8 +87,11 @@ int soak(unsigned runs, unsigned first_seed) {
     }
     std::fflush(stdout);
   }
-  fmt::print("{} of {} recordings failed; {} states, {} moves, {} unidentified objects\n", tally.failures,
-             runs, tally.states, tally.moves, tally.unidentified);
+  fmt::print(
+      "{} of {} recordings failed; {} states, {} moves, {} unidentified objects; {} edens read after the "
+      "pause, {} collections skipped\n",
+      tally.failures, runs, tally.states, tally.moves, tally.unidentified, tally.read_after_pause,
+      tally.skipped);
   return tally.failures == 0 ? 0 : 1;
 }
 

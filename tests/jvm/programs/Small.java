@@ -23,6 +23,7 @@ public class Small {
       case "store" -> store();
       case "names" -> names();
       case "histogram" -> histogram();
+      case "refused" -> refused();
       case "huge" -> huge();
       case "shrink" -> shrink();
       case "secret" -> secret();
@@ -38,6 +39,19 @@ public class Small {
     Check.churn(1);
     survivor.stored = new Stored();
     Check.churn(1);
+  }
+
+  /** Asks for more than the heap has while eden is in use, so the collector compacts without a young collection. */
+  static void refused() {
+    kept = Numbered.many(5_000);
+    Check.point();
+    Check.churn(3);
+    try {
+      Check.sink = new byte[1 << 30];
+    } catch (OutOfMemoryError expected) {
+      Check.churn(1);
+    }
+    Check.point();
   }
 
   static void names() throws InterruptedException {

@@ -42,5 +42,27 @@ TEST(Schedule, IsPutOffByACollection) {
   EXPECT_EQ(schedule.next(), 1700ms);
 }
 
+TEST(Schedule, WaitsForACollectionWhileALightRecordingSkipsThem) {
+  ObservationSchedule schedule(10s);
+  schedule.note_state(0s);
+  schedule.note_skipped(8s);
+  EXPECT_FALSE(schedule.wants_state(9s));
+  EXPECT_TRUE(schedule.wants_state(11s));
+  EXPECT_EQ(schedule.next(), 18s);
+}
+
+TEST(Schedule, GivesALightRecordingEarlyStatesOnlyWhereTheyAreCheap) {
+  for (const bool hashes_all : {false, true}) {
+    ObservationSchedule schedule = ObservationSchedule::for_light();
+    schedule.note_state(0s, 500ms);
+    schedule.note_state(1s, 10ms, hashes_all);
+    schedule.note_skipped(2s);
+    EXPECT_FALSE(schedule.wants_state(3s));
+    schedule.note_skipped(3s);
+    EXPECT_EQ(schedule.wants_state(4s), !hashes_all);
+    EXPECT_TRUE(schedule.wants_state(31s));
+  }
+}
+
 }  // namespace
 }  // namespace heapreel::test

@@ -1,1 +1,1 @@
-heapreel_tests(heapreel_replay)
+heapreel_tests(heapreel_lifetime)
