@@ -7,12 +7,17 @@
 
 int main(int count, char** arguments) try {
   using namespace heapreel::test;
-  const std::vector<std::pair<std::string, void (*)()>> parts = {
-      {"workloads", measure_workloads}, {"pauses", measure_pauses},
-      {"service", measure_service},     {"virtual-threads", measure_virtual_threads},
-      {"scale", measure_scale},         {"dump", measure_dump},
-      {"first-use", measure_first_use}, {"second-use", measure_second_use},
-      {"idle", measure_idle},           {"huge", measure_huge}};
+  const std::vector<std::pair<std::string, void (*)()>> parts = {{"run-time", measure_run_time},
+                                                                 {"workloads", measure_workloads},
+                                                                 {"pauses", measure_pauses},
+                                                                 {"service", measure_service},
+                                                                 {"virtual-threads", measure_virtual_threads},
+                                                                 {"scale", measure_scale},
+                                                                 {"dump", measure_dump},
+                                                                 {"first-use", measure_first_use},
+                                                                 {"second-use", measure_second_use},
+                                                                 {"idle", measure_idle},
+                                                                 {"huge", measure_huge}};
   const Words chosen(arguments + 1, arguments + count);
   for (const std::string& name : chosen) {
     if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {

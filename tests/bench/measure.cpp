@@ -76,6 +76,16 @@ std::string Series::as_overhead() const {
                      100 * high - 100);
 }
 
+std::string Series::as_mean_overhead() const {
+  const double mean = geometric_mean();
+  const auto count = static_cast<double>(values_.size());
+  double squares = 0;
+  for (const double value : values_) squares += std::pow(std::log(value / mean), 2);
+  const double margin = std::exp(2 * std::sqrt(squares / (count - 1) / count));
+  return fmt::format("{:+.1f}% ({:+.1f} to {:+.1f})", 100 * mean - 100, 100 * mean / margin - 100,
+                     100 * mean * margin - 100);
+}
+
 std::string Series::with_extremes(int decimals) const {
   const auto [low, high] = std::ranges::minmax(values_);
   return fmt::format("{1:.{0}f} ({2:.{0}f} to {3:.{0}f})", decimals, median(), low, high);

@@ -35,6 +35,8 @@ class Series {
   double geometric_mean() const;
   /// For ratios: `+8% (+5 to +12)`, the median and the extremes.
   std::string as_overhead() const;
+  /// For ratios: their geometric mean, and two standard errors to each side of it.
+  std::string as_mean_overhead() const;
   /// `4.2 (3.9 to 5.0)`.
   std::string with_extremes(int decimals) const;
 
@@ -52,6 +54,7 @@ class Table {
   std::string text_;
 };
 
+void measure_run_time();
 void measure_workloads();
 void measure_pauses();
 void measure_service();

@@ -59,8 +59,7 @@ class WorkloadBench {
     std::vector<std::pair<std::string, Words>> variants = {
         {"plain", {}},
         {"all", {agent_flag("output=all.reel")}},
-        {"live", {agent_flag("output=live.reel,pointers=live")}},
-        {"light", {agent_flag("output=light.reel,light=true")}}};
+        {"live", {agent_flag("output=live.reel,pointers=live")}}};
     const bool with_baselines = jvm.collector == "G1";
     if (with_baselines)
       variants.push_back({"jfr", {"-XX:StartFlightRecording=settings=profile,filename=run.jfr"}});
@@ -100,16 +99,10 @@ class WorkloadBench {
       means_["time " + variant].add(ratios[variant].median());
       sizes.push_back(mean_of("size " + variant, bytes_per_object(folder_ / (variant + ".reel"))));
     }
-    row.push_back(ratios["light"].as_overhead());
-    means_["time light"].add(ratios["light"].median());
-    const auto bytes_of = [&](const char* name) {
-      return static_cast<double>(std::filesystem::file_size(folder_ / name));
-    };
-    sizes.push_back(mean_of("size light", bytes_of("light.reel") / bytes_of("all.reel")));
     row.push_back(with_baselines ? ratios["jfr"].as_overhead() : "");
     time_.add(row);
-    size_.add(sizes + Words{fmt::format("{:.0f}, {:.0f}, {:.0f} MiB", extra_mib["all"].median(),
-                                        extra_mib["live"].median(), extra_mib["light"].median())});
+    size_.add(sizes + Words{fmt::format("{:.0f}, {:.0f} MiB", extra_mib["all"].median(),
+                                        extra_mib["live"].median())});
     behaviour_.add({name, jvm.collector, both(0), both(1), both(2)});
     if (!with_baselines) return;
     means_["time jfr"].add(ratios["jfr"].median());
@@ -126,9 +119,9 @@ class WorkloadBench {
     const auto mean = [&](const char* key) {
       return fmt::format("**{:.3g}**", means_[key].geometric_mean());
     };
-    time_.add({"**Geometric mean**", "", "", overhead("time all"), overhead("time live"),
-               overhead("time light"), overhead("time jfr")});
-    size_.add({"**Geometric mean**", "", mean("size all"), mean("size live"), mean("size light"), ""});
+    time_.add(
+        {"**Geometric mean**", "", "", overhead("time all"), overhead("time live"), overhead("time jfr")});
+    size_.add({"**Geometric mean**", "", mean("size all"), mean("size live"), ""});
     reading_.add({"**Geometric mean**", mean("heap"), mean("verify"), mean("audit"), mean("speed-up")});
     for (const Table* table : {&time_, &size_, &dumps_, &behaviour_, &reading_}) table->print();
   }
@@ -164,12 +157,11 @@ class WorkloadBench {
 
   ScratchFolder folder_;
   std::map<std::string, Series> means_;
-  Table time_{
-      "Run time",
-      {"Workload", "Collector", "Plain", "Recorded", "`--pointers live`", "`--light`", "JFR `profile`"}};
-  Table size_{"Trace size and memory",
-              {"Workload", "Collector", "Bytes an object", "With `live`", "`--light` against the default",
-               "Added peak memory: default, `live`, `--light`"}};
+  Table time_{"Run time",
+              {"Workload", "Collector", "Plain", "Recorded", "`--pointers live`", "JFR `profile`"}};
+  Table size_{
+      "Trace size and memory",
+      {"Workload", "Collector", "Bytes an object", "With `live`", "Added peak memory: default, `live`"}};
   Table dumps_{"A heap dump at each collection",
                {"Workload", "Collections", "Run time", "The dumps", "The trace"}};
   Table behaviour_{"The collector, plain and recorded",
