@@ -101,6 +101,7 @@ TEST_F(LiveLeaks, AnswersAtTheDurationOrAtCtrlC) {
   EXPECT_EQ(saved_answer()["trace"], "run.reel");
 
   Process watching(Words{"sh", "-c", "exec \"$@\" 2>&1", "sh"} + program() + watch, options());
+  EXPECT_TRUE(has(watching.read_line().value_or(""), "the first pause"));
   EXPECT_TRUE(has(watching.read_line().value_or(""), "Ctrl-C answers now"));
   watching.signal(SIGINT);
   EXPECT_EQ(watching.wait().status, 0);
