@@ -52,6 +52,7 @@ bool is_allowed(const Include& include) {
   if (to == "runtime/hotspot") return from_layer == "runtime" && from != "runtime/capture";
   if (to_layer == "runtime" || to == "jvmti.h" || to == "jni.h") return from_layer == "runtime";
   if (to_layer == "rebuild") return from_layer == "rebuild" || from_layer == "analysis";
+  if (from == "analysis/python/native" && (to == "analysis/query" || to == "analysis/cli")) return true;
   if (to == "analysis/query")
     return is_face || from == to || from == "analysis/report" || from == "analysis/api/heapreel";
   if (to == "analysis/cli" || to == "analysis/shell") return is_face;
