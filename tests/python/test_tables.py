@@ -123,6 +123,16 @@ def test_an_export_replaces_files_only_by_force_and_only_if_it_succeeds(shop: Pa
     assert pq.read_table(file).to_pylist() == trace.table("samples").to_pylist()
 
 
+def test_a_light_trace_exports_what_it_has(tmp_path: Path) -> None:
+    trace = heapreel.open(record_shop(tmp_path / "light.reel", "-Dcarts=500", options=("--light",)))
+    trace.export_parquet(tmp_path)
+    written = {file.stem for file in tmp_path.glob("*.parquet")}
+    assert written == {"collections", "frames", "heap", "references", "roots", "classes"}
+    assert trace.peak_heap()["objects"] >= pq.read_metadata(tmp_path / "heap.parquet").num_rows > 3000
+    with pytest.raises(heapreel.InputError, match="--light"):
+        trace.table("objects")
+
+
 def test_a_file_carries_its_caveats(tmp_path: Path) -> None:
     heapreel.open(STORED_TRACES / "format-2.reel").export_parquet(tmp_path, "objects")
     caveats = json.loads(pq.read_metadata(tmp_path / "objects.parquet").metadata[b"heapreel.caveats"])

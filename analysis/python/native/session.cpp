@@ -12,6 +12,7 @@
 #include "analysis/python/native/questions.h"
 #include "analysis/python/native/run_tables.h"
 #include "analysis/python/native/state_tables.h"
+#include "analysis/query/light_trace.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel::python {
@@ -83,9 +84,7 @@ Reply Session::stream(const Call& call, const std::string& table, const BatchSin
 
 Caveats Session::write_table(const Arguments& options, const std::string& table, const BatchSink& sink) {
   const auto state = [&] { return input_.load(state_from(input_, options), Identity::needed); };
-  if ((table == "objects" || table == "samples") && input_.recording().run().light)
-    throw InputError(fmt::format("{} was recorded with --light, and the table '{}' needs every object",
-                                 input_.path().string(), table));
+  if (table == "objects" || table == "samples") refuse_if_light(input_.recording(), "a table of " + table);
   Answer answer;
   if (table == "objects") {
     answer.add(unidentified_caveat(write_objects(input_, sink), "their earlier selves count as reclaimed"));
