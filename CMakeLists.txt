@@ -28,7 +28,7 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 
 # Every other folder of tracing, rebuild and analysis is part of the library.
-set(program_folders "^(runtime/|tests/|analysis/(cli|program|report|shell)$)")
+set(program_folders "^(runtime/|tests/|analysis/(cli|explorer|program|report|shell)$)")
 
 # Makes the current folder the static library heapreel_<folder>, linked to the given targets. Other projects
 # know those of the library as heapreel::<folder>.

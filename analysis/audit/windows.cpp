@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/audit/findings.h"
+#include "analysis/audit/pause_share.h"
 #include "analysis/audit/sizing_advice.h"
 #include "analysis/output/readable.h"
 #include "analysis/stats/survival.h"
@@ -158,9 +159,10 @@ class WindowFinder {
       if (info.kind == GcKind::full && !info.requested_by_recorder) full_ns += info.pause_ns;
     }
     AuditFinding& finding = add(FindingKind::gc_overhead, window, &CollectionEvidence::copied);
-    finding.evidence += fmt::format("pauses took {} of the time, and copied {}; {} they took {}.",
+    const double whole = figures_.first == GcIndex{} ? pause_share(figures_.recording) : mean.per_ns();
+    finding.evidence += fmt::format("pauses took {} of the time, and copied {}; {} they took {:.1f}%.",
                                     percent(share.sum, share.ns), readable(ByteCount{finding.bytes}),
-                                    whole_run(), percent(mean.sum, mean.ns));
+                                    whole_run(), 100 * whole);
     if (full_ns > share.sum / 2) {
       finding.advice = fmt::format(
           "Full collections are {} of these pauses: see their causes in 'gcs'. If the heap was full, raise "

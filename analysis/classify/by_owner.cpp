@@ -84,6 +84,8 @@ ClassifierType holder_classifier(const Descriptions& descriptions) {
           maker(descriptions, label_holders)};
 }
 
+Classifier root_groups(Holders& holders) { return labelled(holders, label_roots); }
+
 Classifier holder_groups(Holders& holders) { return labelled(holders, label_holders); }
 
 ClassifierType caller_classifier(const Descriptions& descriptions) {

@@ -11,6 +11,9 @@ namespace heapreel {
 /// `root`: where the object's best path starts (see OwnerTree).
 ClassifierType root_classifier(const Descriptions& descriptions = built_in_descriptions());
 
+/// The same groups, for a caller that has the snapshot's holders already. It does not refer to them.
+Classifier root_groups(Holders& holders);
+
 /// `holder`: the field of the data structure that the object lives in.
 ClassifierType holder_classifier(const Descriptions& descriptions = built_in_descriptions());
 

@@ -135,12 +135,17 @@ std::vector<Parameter> leaks_recording_parameters() {
   return all;
 }
 
-Recorded record_until_settled(const Arguments& arguments, const LeaksQuery& query, Console& console) {
+AgentSettings watching_settings(const Arguments& arguments) {
   AgentSettings settings = observing_settings(arguments);
-  const std::chrono::nanoseconds duration = settings.duration.value_or(default_duration);
-  settings.duration = duration;
   // A JVM that is already running may be serving clients.
   settings.light |= settings.sites != SiteMode::all && !arguments.has("--pointers");
+  return settings;
+}
+
+Recorded record_until_settled(const Arguments& arguments, const LeaksQuery& query, Console& console) {
+  AgentSettings settings = watching_settings(arguments);
+  const std::chrono::nanoseconds duration = settings.duration.value_or(default_duration);
+  settings.duration = duration;
   const TargetJvm jvm(pid_from(arguments, "--pid"));
 
   const HeldSignals signals{SIGINT, SIGTERM, SIGHUP};

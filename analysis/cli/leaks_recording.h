@@ -9,12 +9,16 @@
 #include "analysis/cli/command.h"
 #include "analysis/cli/console.h"
 #include "analysis/query/leaks_query.h"
+#include "runtime/launch/agent_settings.h"
 #include "runtime/launch/child.h"
 
 namespace heapreel {
 
 /// The options that only those two forms have.
 std::vector<Parameter> leaks_recording_parameters();
+
+/// For watching a JVM that is running already. `open --pid` does it in the same way.
+AgentSettings watching_settings(const Arguments& arguments);
 
 struct Recorded {
   std::vector<std::filesystem::path> traces;  ///< One for each JVM, and at least one.

@@ -127,7 +127,9 @@ std::vector<Parameter> all_parameters(const Command& command, Face face) {
     all.push_back(positional("TRACE", command.reads == Reads::trace
                                           ? "A .reel file or a folder of segments"
                                           : "A .reel file, a folder of segments or an HPROF dump"));
-    all.back().required = command.rest.empty();  // A program to record may stand in its place.
+    // A program or a running JVM to record may stand in its place.
+    all.back().required =
+        command.rest.empty() && std::ranges::count(command.parameters, "--pid", &Parameter::name) == 0;
   }
   all.insert(all.end(), command.parameters.begin(), command.parameters.end());
   if (command.reads == Reads::trace_or_dump && face == Face::command_line)

@@ -9,6 +9,7 @@
 #include "analysis/cli/context.h"
 #include "analysis/cli/live_leaks.h"
 #include "analysis/cli/manual.h"
+#include "analysis/cli/open_command.h"
 #include "analysis/cli/parser.h"
 #include "analysis/shell/shell.h"
 #include "tracing/format/chunk.h"
@@ -35,6 +36,7 @@ int run(std::vector<std::string> words, Console& console) {
   std::vector<Command> commands = all_commands();
   Command& leaks = *std::ranges::find(commands, "leaks", &Command::name);
   leaks = with_live_forms(leaks);
+  commands.push_back(open_command());
   commands.push_back(shell_command());
   if (words.empty()) {
     std::cerr << overview(commands);

@@ -8,6 +8,14 @@ namespace heapreel {
 namespace {
 
 constexpr std::size_t most_loaded_states = 4;
+/// A state with its results takes about 100 bytes an object. Earlier states are kept only up to so many.
+constexpr std::uint64_t most_earlier_objects = 20'000'000;
+
+std::uint64_t objects_in(const std::deque<std::shared_ptr<LoadedState>>& states) {
+  std::uint64_t objects = 0;
+  for (const auto& state : states) objects += state->snapshot().size();
+  return objects;
+}
 
 }  // namespace
 
@@ -52,7 +60,8 @@ std::shared_ptr<LoadedState> StateStore::load(const Recording& recording, State 
   if (found != loaded_.end()) {
     std::rotate(loaded_.begin(), found, found + 1);
   } else {
-    if (loaded_.size() == most_loaded_states) loaded_.pop_back();
+    while (loaded_.size() == most_loaded_states || objects_in(loaded_) > most_earlier_objects)
+      loaded_.pop_back();
     loaded_.push_front(fetch(recording, state, identity));
   }
   return loaded_.front();

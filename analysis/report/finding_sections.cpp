@@ -1,6 +1,7 @@
 #include "analysis/query/graph_query.h"
 #include "analysis/query/leaks_query.h"
 #include "analysis/query/leaks_text.h"
+#include "analysis/query/suspects_query.h"
 #include "analysis/report/sections.h"
 
 namespace heapreel {
@@ -28,20 +29,26 @@ Record route_record(const LeakHolder& holder) {
   List steps = steps_of(holder.path);
   const std::size_t skipped = steps.size() - std::min(steps.size(), most_steps);
   steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(skipped));
-  return {
-      {"label", holder.label}, {"freed_alone", holder.freed_alone}, {"skipped", skipped}, {"steps", steps}};
+  return {{"holder", holder.name},
+          {"label", holder.label},
+          {"freed_alone", holder.freed_alone},
+          {"skipped", skipped},
+          {"steps", steps}};
+}
+
+List route_list(const std::vector<LeakHolder>& holders) {
+  List routes;
+  for (const LeakHolder& holder : first_of(holders, most_holders)) routes.emplace_back(route_record(holder));
+  return routes;
 }
 
 /// What the page shows of a finding beyond its row.
 Record finding_extras(const Leak& leak, const Recording& recording) {
-  List routes;
-  for (const LeakHolder& holder : first_of(leak.holders, most_holders))
-    routes.emplace_back(route_record(holder));
   return bounded({{"manner", manner(leak)},
                   {"outlook", outlook(leak)},
                   {"evidence_text", evidence_text(leak)},
                   {"remarks", list_of(remarks_on(leak, recording))},
-                  {"routes", routes},
+                  {"routes", route_list(leak.holders)},
                   {"points", points_of(leak.series)}});
 }
 
@@ -78,8 +85,9 @@ List ruled_out_list(const List& records, const std::vector<RuledOut>& entries) {
 
 }  // namespace
 
-Record leaks_section(const std::shared_ptr<const LeakReport>& report, const Recording& recording) {
-  const Table table = leaks_answer(report, recording).table;
+Record leaks_section(const std::shared_ptr<const LeakReport>& report, const Recording& recording,
+                     bool values) {
+  const Table table = leaks_answer(report, recording, values).table;
   Record section = pick(table.summary, {"verdict", "advice", "out_of_memory"});
   section.insert(section.end(),
                  {{"summary", summary_of(*report)},
@@ -87,6 +95,21 @@ Record leaks_section(const std::shared_ptr<const LeakReport>& report, const Reco
                   {"findings", finding_list(records_of(table), report->findings, recording)},
                   {"watch", finding_list(list_in(table.summary, "watch"), report->watch, recording)},
                   {"ruled_out", ruled_out_list(list_in(table.summary, "ruled_out"), report->ruled_out)}});
+  return section;
+}
+
+Record suspects_section(Input& dump, const SuspectsQuery& query) {
+  const Table table = ask(dump, query).table;
+  const List records = records_of(table);
+  const std::shared_ptr<const SuspectReport> report = suspects_in(dump, query);
+  List suspects;
+  for (const Suspect& suspect : first_of(report->suspects, most_findings)) {
+    Record record = std::get<Record>(records[suspects.size()]);
+    record.push_back({"routes", route_list(suspect.holders)});
+    suspects.emplace_back(bounded(std::move(record)));
+  }
+  Record section = pick(table.summary, {"doubt", "live"});
+  section.push_back({"suspects", suspects});
   return section;
 }
 

@@ -9,7 +9,8 @@ namespace heapreel {
 namespace {
 
 constexpr std::size_t most_dead_classes = 40;
-constexpr std::size_t most_groups = 400;
+constexpr std::size_t most_groups_in_a_file = 400;
+constexpr std::size_t most_groups_served = 20'000;
 /// Shared among all pairs of examined collections.
 constexpr std::size_t most_diff_rows = 24'000;
 constexpr const char* smaller_ones = "(all smaller ones)";
@@ -19,14 +20,13 @@ std::uint64_t hundredths(std::uint64_t part, std::uint64_t whole) {
   return part == 0 ? 0 : std::max<std::uint64_t>(1, (100 * part + whole / 2) / whole);
 }
 
-List map_list(const Examination& examination, const ExaminedState& state, const Catalog& catalog,
-              NameTable& names) {
+List map_list(const ExaminedState& state, const Catalog& catalog, NameTable& names) {
   List cells;
   std::uint64_t previous = 0;
   for (const MapCell& cell : state.map) {
     cells.emplace_back(List{cell.number - std::exchange(previous, cell.number), std::uint64_t{raw(cell.kind)},
-                            hundredths(cell.reachable_bytes, examination.cell_bytes),
-                            hundredths(cell.other_bytes, examination.cell_bytes),
+                            hundredths(cell.reachable_bytes, state.cell_bytes),
+                            hundredths(cell.other_bytes, state.cell_bytes),
                             names(cell.commonest == ClassId::none ? "" : catalog[cell.commonest].name)});
   }
   return cells;
@@ -41,22 +41,10 @@ Record dead_record(const std::vector<Group>& groups, NameTable& names) {
   return {{"total", total}, {"classes", classes}};
 }
 
-Record state_record(const Examination& examination, const ExaminedState& state, const Catalog& catalog,
-                    NameTable& names) {
-  List tree;
-  for (const RetainedNode& node : state.tree)
-    tree.emplace_back(List{std::uint64_t{node.parent}, names.type(node.type), names(node.field), node.objects,
-                           node.retained_bytes});
-  return {{"map", map_list(examination, state, catalog, names)},
-          {"tree", tree},
-          {"weakly_held", dead_record(state.weakly_held, names)},
-          {"garbage", dead_record(state.garbage, names)}};
-}
-
 /// The groups with the largest peak size. Objects that appeared after the first examined collection count
 /// fourfold, so that a small leak ranks above a somewhat larger group that never changes.
-std::set<std::string> notable_names(std::span<const Examination> examined,
-                                    CohortCensus Examination::*groups) {
+std::set<std::string> notable_names(std::span<const Examination> examined, CohortCensus Examination::*groups,
+                                    std::size_t most_groups) {
   std::map<std::string, std::uint64_t> weights;
   for (const Examination& examination : examined) {
     for (const auto& [name, cohorts] : (examination.*groups).groups) {
@@ -81,8 +69,8 @@ const Cohorts& cohorts_in(const CohortCensus& census, const std::string& name) {
 
 /// One census for each examined collection, with the groups that are not notable merged into one.
 std::vector<CohortCensus> notable_groups(std::span<const Examination> examined,
-                                         CohortCensus Examination::*groups) {
-  const std::set<std::string> notable = notable_names(examined, groups);
+                                         CohortCensus Examination::*groups, std::size_t most_groups) {
+  const std::set<std::string> notable = notable_names(examined, groups, most_groups);
   std::vector<CohortCensus> censuses;
   for (const Examination& examination : examined) {
     CohortCensus& census = censuses.emplace_back(CohortCensus{examination.collection});
@@ -146,22 +134,34 @@ Record diff_record(const CohortCensus& earlier, const CohortCensus& later,
 
 }  // namespace
 
+Record picture_section(const ExaminedState& state, const Catalog& catalog, NameTable& names) {
+  List tree;
+  for (const RetainedNode& node : state.tree)
+    tree.emplace_back(List{std::uint64_t{node.parent}, names.type(node.type), names(node.field), node.objects,
+                           node.retained_bytes});
+  return {{"cell_bytes", state.cell_bytes},
+          {"map", map_list(state, catalog, names)},
+          {"tree", tree},
+          {"weakly_held", dead_record(state.weakly_held, names)},
+          {"garbage", dead_record(state.garbage, names)}};
+}
+
 List examined_section(std::span<const Examination> examined, const Recording& recording, NameTable& names) {
   const Catalog& catalog = *recording.catalog();
   List list;
   for (const Examination& each : examined) {
     list.emplace_back(
         Record{{"index", recording.number_of(each.collection)},
-               {"cell_bytes", each.cell_bytes},
-               {"before", each.before ? Value(state_record(each, *each.before, catalog, names)) : Value()},
-               {"after", state_record(each, each.after, catalog, names)}});
+               {"before", each.before ? Value(picture_section(*each.before, catalog, names)) : Value()},
+               {"after", picture_section(each.after, catalog, names)}});
   }
   return list;
 }
 
 Record groups_section(std::span<const Examination> examined, CohortCensus Examination::*groups,
-                      NameTable& names) {
-  const std::vector<CohortCensus> censuses = notable_groups(examined, groups);
+                      bool is_served, NameTable& names) {
+  const std::vector<CohortCensus> censuses =
+      notable_groups(examined, groups, is_served ? most_groups_served : most_groups_in_a_file);
   const std::set<std::string> notable = names_in(censuses);
   List growth;
   for (const std::string& name : notable) {
@@ -174,7 +174,7 @@ Record groups_section(std::span<const Examination> examined, CohortCensus Examin
   }
   const std::size_t pairs = censuses.size() * (censuses.size() + 1) / 2;
   List diffs;
-  for (std::size_t later = 0; later < censuses.size(); ++later) {
+  for (std::size_t later = 0; later < censuses.size() && !is_served; ++later) {
     List to_later;
     for (std::size_t earlier = 0; earlier <= later; ++earlier)
       to_later.emplace_back(
@@ -182,6 +182,22 @@ Record groups_section(std::span<const Examination> examined, CohortCensus Examin
     diffs.emplace_back(std::move(to_later));
   }
   return {{"growth", growth}, {"diffs", diffs}};
+}
+
+Record links_section(Value state, const std::vector<LinkTable>& tables, std::size_t most_groups,
+                     NameTable& names) {
+  List records;
+  for (const LinkTable& table : tables) {
+    List groups;
+    for (const Group& group : first_of(table.groups, most_groups)) {
+      List row{group.amount.objects, group.amount.bytes};
+      for (const std::string& label : group.key) row.emplace_back(names(label));
+      groups.emplace_back(std::move(row));
+    }
+    records.emplace_back(Record{
+        {"by", list_of(table.by)}, {"left_out", table.groups.size() - groups.size()}, {"groups", groups}});
+  }
+  return {{"state", std::move(state)}, {"tables", records}};
 }
 
 }  // namespace heapreel

@@ -9,13 +9,13 @@
 namespace heapreel {
 namespace {
 
-constexpr std::string_view script =
+constexpr const char* script =
 #include "js.inc"
     ;
-constexpr std::string_view style =
+constexpr const char* style =
 #include "css.inc"
     ;
-constexpr std::string_view licence =
+constexpr const char* licence =
 #include "licence.inc"
     ;
 
@@ -28,28 +28,33 @@ std::string without_markup(std::string_view json) {
   return text;
 }
 
-}  // namespace
-
-std::string report_page(const Value& data) {
+std::string page_with(const Value& data, std::string_view may_connect_to) {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src {}; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>heapreel report</title>
+<title>heapreel</title>
 <style>{}</style>
 </head>
 <body>
-<noscript>This report needs JavaScript. It loads nothing from the network.</noscript>
+<noscript>This page needs JavaScript. It loads nothing from the internet.</noscript>
+<div id="page"></div>
 <script id="data" type="application/json">{}</script>
-<script id="licence-of-d3" type="text/plain">{}</script>
+<script id="licences-of-d3-and-react" type="text/plain">{}</script>
 <script>{}</script>
 </body>
 </html>
 )",
-                     style, without_markup(to_json(data)), licence, script);
+                     may_connect_to, style, without_markup(to_json(data)), licence, script);
 }
+
+}  // namespace
+
+std::string report_page(const Value& data) { return page_with(data, "'none'"); }
+
+std::string served_page() { return page_with({}, "'self'"); }
 
 }  // namespace heapreel

@@ -1,4 +1,4 @@
-// The report as one HTML file, which needs no network and is allowed none.
+// The page as one HTML file.
 #pragma once
 
 #include <string>
@@ -7,7 +7,11 @@
 
 namespace heapreel {
 
-/// `data` is that of a Report. No string in it can become markup.
+/// `data` is that of a Report. No string in it can become markup. The page needs no network, and is
+/// allowed none.
 std::string report_page(const Value& data);
+
+/// The same page without data. It may ask the server that it came from, and no other.
+std::string served_page();
 
 }  // namespace heapreel

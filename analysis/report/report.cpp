@@ -6,9 +6,13 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <numeric>
 
+#include "analysis/audit/pause_share.h"
+#include "analysis/classify/by_owner.h"
 #include "analysis/output/formats.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/audit_query.h"
+#include "analysis/query/naming.h"
+#include "analysis/query/suspects_query.h"
 #include "analysis/query/trace_query.h"
 #include "analysis/report/sections.h"
 #include "tracing/format/errors.h"
@@ -18,6 +22,7 @@ namespace {
 
 constexpr std::size_t most_listed = 4000;
 constexpr std::size_t most_examined = 24;
+constexpr std::size_t most_links = 15'000;
 
 struct StackObserver : Observer {
   explicit StackObserver(const Catalog& catalog) : stacks(catalog) {}
@@ -54,12 +59,21 @@ Caveat left_out_caveat(std::span<const Examination> examined, const Recording& r
               counted(recording.collections().size(), "collection"), both_sides)};
 }
 
-/// A page is passed around, so it names the trace without its folder.
-Record naming_section(const Recording& recording, Caveats caveats) {
-  const std::filesystem::path& path = recording.path();
-  const std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
-  for (Caveat& caveat : caveats) boost::replace_all(caveat.text, path.string(), name);
-  return {{"name", name}, {"caveats", records_of(caveats)}};
+/// What the data of a trace and that of a dump both begin with.
+Record input_section(const Input& input, Caveats caveats, const ReportOptions& options) {
+  const std::string name = name_without_folder(input.path());
+  for (Caveat& caveat : caveats) boost::replace_all(caveat.text, input.path().string(), name);
+  const char* values = !has_program_data(input) ? "none" : options.values ? "held" : "left_out";
+  return {{"name", name}, {"caveats", records_of(caveats)}, {"values", std::string(values)}};
+}
+
+struct Links {
+  Value state;
+  std::vector<LinkTable> tables;
+};
+
+Links links_in(Input& input, LoadedState& state, const std::shared_ptr<const Structures>& structures) {
+  return {state_value(input, state.snapshot()), link_tables(state, holder_groups(state.holders(structures)))};
 }
 
 /// Keeps the first, the last and those that were asked for. Returns false if there is no other.
@@ -73,24 +87,41 @@ bool drop_every_other(std::vector<Examination>& examined, std::span<const GcInde
          }) != 0;
 }
 
-/// Adds as many of the examined collections as fit.
-Record with_examined(const Record& common, const NameTable& common_names, std::vector<Examination> examined,
-                     const Recording& recording, const ReportOptions& options) {
-  while (true) {
+/// Adds the links and the names. Makes all of it again with less, until it fits: first as `leave_out` can,
+/// and then with fewer links. `rest` gives the part that `leave_out` makes smaller.
+Record fitted(const Record& common, const NameTable& common_names, const Links& links,
+              const ReportOptions& options, const std::function<Record(NameTable&)>& rest,
+              const std::function<bool()>& leave_out) {
+  for (std::size_t link_count = most_links;;) {
     NameTable names = common_names;
     Record data = common;
-    data.push_back({"examined", examined_section(examined, recording, names)});
-    data.push_back({"classes", groups_section(examined, &Examination::classes, names)});
-    data.push_back({"holders", groups_section(examined, &Examination::holders, names)});
+    std::ranges::move(rest(names), std::back_inserter(data));
+    data.push_back({"links", links_section(links.state, links.tables, link_count, names)});
     data.insert(data.end(), {{"names", names.names()}, {"platform", names.platform()}});
-    if (to_json(data).size() <= options.most_bytes || !drop_every_other(examined, options.collections))
-      return data;
+    if (options.is_served || link_count == 0 || to_json(data).size() <= options.most_bytes) return data;
+    if (!leave_out()) link_count /= 2;
   }
 }
 
-}  // namespace
+Report report_on_dump(Input& dump, const ReportOptions& options) {
+  const Record suspects = suspects_section(dump, {options.descriptions, options.values});
+  const auto state = dump.load({}, Identity::unused);
+  const auto structures = dump.structures(options.descriptions);
+  const Links links = options.is_served ? Links() : links_in(dump, *state, structures);
+  Record common = input_section(dump, dump.caveats(), options);
+  common.insert(common.end(), {{"dump", info_section(ask(dump, InfoQuery{}))}, {"suspects", suspects}});
+  NameTable names(dump.catalog(), *structures);
+  if (!options.is_served) {
+    const HolderNames holders(state->holders(structures));
+    state->drop_results();  // The best paths and the dominators each take much memory.
+    common.push_back({"picture", picture_section(examine_state(*state, holders, 0), dump.catalog(), names)});
+  }
+  return {fitted(
+              common, names, links, options, [](NameTable&) { return Record(); }, [] { return false; }),
+          dump.caveats()};
+}
 
-Report make_report(Input& input, const ReportOptions& options) {
+Report report_on_trace(Input& input, const ReportOptions& options) {
   const Recording& recording = input.recording();
   if (recording.collections().empty()) {
     throw InputError(
@@ -110,7 +141,9 @@ Report make_report(Input& input, const ReportOptions& options) {
       {options.descriptions, !options.quick && !recording.run().light, {&allocated, &examiner}, is_huge});
 
   const auto last = input.load({}, Identity::needed);
-  std::vector<Examination> examined = examiner.finish_with(*last);
+  Links links{state_value(input, last->snapshot())};
+  std::vector<Examination> examined =
+      examiner.finish_with(*last, options.is_served ? nullptr : &links.tables);
   const Stacks live = live_stacks(
       last->snapshot(), [&reach = last->reach()](ObjectIndex object) { return is_strong(reach[object]); });
   std::vector<GcIndex> chosen(examined.size());
@@ -124,11 +157,12 @@ Report make_report(Input& input, const ReportOptions& options) {
          "the audit, the survival curves and the allocated stacks need a recording without --light"});
   if (plan.has_skipped()) caveats.push_back(left_out_caveat(examined, recording, last->snapshot().size()));
   NameTable names(catalog, *structures);
-  Record common = naming_section(recording, caveats);
+  Record common = input_section(input, caveats, options);
   common.insert(
       common.end(),
       {{"info", info_section(ask(input, InfoQuery{}))},
-       {"leaks", leaks_section(found.leaks, recording)},
+       {"leaks", leaks_section(found.leaks, recording, options.values)},
+       {"pause_share", pause_share(recording)},
        {"audit", found.audit ? Value(audit_section(ask(input, AuditQuery{}))) : Value()},
        {"survival", found.survival ? Value(survival_section(*found.survival)) : Value()},
        {"collections",
@@ -136,7 +170,32 @@ Report make_report(Input& input, const ReportOptions& options) {
                             recording, found, spaces)},
        {"allocated_stacks", stacks_section(allocated.stacks.result(), catalog, names)},
        {"live_stacks", stacks_section(live, catalog, names)}});
-  return {with_examined(common, names, std::move(examined), recording, options), caveats};
+  // The last state no longer has what the program let go as it ended.
+  if (const auto& leaks = found.leaks->findings; !options.is_served && !leaks.empty() && leaks[0].torn_down) {
+    last->drop_results();
+    links = links_in(input, *input.load(after(leaks[0].to), Identity::needed), structures);
+  }
+  const auto states = [&](NameTable& table) -> Record {
+    return {{"examined", examined_section(examined, recording, table)},
+            {"classes", groups_section(examined, &Examination::classes, options.is_served, table)},
+            {"holders", groups_section(examined, &Examination::holders, options.is_served, table)}};
+  };
+  const auto leave_out = [&] { return drop_every_other(examined, options.collections); };
+  return {fitted(common, names, links, options, states, leave_out), caveats};
+}
+
+}  // namespace
+
+std::string name_without_folder(const std::filesystem::path& input) {
+  return (input.has_filename() ? input : input.parent_path()).filename().string();
+}
+
+bool has_program_data(const Input& input) {
+  return input.is_dump() || input.recording().run().value_length > 0;
+}
+
+Report make_report(Input& input, const ReportOptions& options) {
+  return input.is_dump() ? report_on_dump(input, options) : report_on_trace(input, options);
 }
 
 }  // namespace heapreel

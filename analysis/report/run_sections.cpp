@@ -11,6 +11,16 @@ namespace {
 constexpr std::size_t most_stacks = 3000;
 constexpr std::size_t most_curves = 100;
 constexpr std::size_t most_curve_steps = 100;
+constexpr std::size_t most_skipped_pauses = 20'000;
+
+/// The `most` longest.
+List skipped_list(std::vector<SkippedCollection> pauses, std::size_t most) {
+  std::ranges::stable_sort(pauses, std::greater(), &SkippedCollection::pause_ns);
+  List list;
+  for (const SkippedCollection& pause : first_of(pauses, most))
+    list.emplace_back(List{std::string(name_of(pause.kind)), pause.start_ns, pause.pause_ns});
+  return list;
+}
 
 /// Null without an audit, and where the pause left eden alone: the audit does not look for garbage there.
 Value live_bytes(const CollectionInfo& info, const Survey& survey, std::size_t index) {
@@ -55,12 +65,16 @@ List collections_section(const Answer& collections, std::span<const GcIndex> lis
   std::size_t counted = 0;
   for (const GcIndex collection : listed) {
     const std::size_t index = raw(collection);
-    for (; counted <= index; ++counted) allocated += (*survey.totals)[counted].allocated.bytes;
+    for (; counted <= index; ++counted)
+      allocated += (*survey.totals)[counted].allocated.bytes + recording.collections()[counted].unread_bytes;
     Record row = record_at(collections.table, index,
                            {"index", "kind", "cause", "start_ns", "pause_ns", "requested_by_recorder",
                             "promoted", "before", "after"});
+    const CollectionInfo& info = recording.collections()[index];
     row.insert(row.end(), {{"allocated_so_far", allocated},
-                           {"live", live_bytes(recording.collections()[index], survey, index)},
+                           {"live", live_bytes(info, survey, index)},
+                           {"has_before", !info.lacks_before},
+                           {"skipped", skipped_list(info.skipped, most_skipped_pauses / listed.size())},
                            {"spaces", List{spaces_in(before(collection)), spaces_in(after(collection))}}});
     rows.emplace_back(std::move(row));
   }

@@ -1,4 +1,5 @@
-// The parts of what page/data.ts describes. An answer keeps its schema, but long lists and names are cut.
+// The parts of what page/answers/overview.ts describes. An answer keeps its schema, but long lists and names
+// are cut.
 #pragma once
 
 #include <array>
@@ -18,8 +19,13 @@ std::span<const Entry> first_of(const std::vector<Entry>& entries, std::size_t m
   return std::span(entries).first(std::min(most, entries.size()));
 }
 
+struct SuspectsQuery;
+
 // In finding_sections.cpp.
-Record leaks_section(const std::shared_ptr<const LeakReport>& report, const Recording& recording);
+/// With `values`, the findings have their keys.
+Record leaks_section(const std::shared_ptr<const LeakReport>& report, const Recording& recording,
+                     bool values);
+Record suspects_section(Input& dump, const SuspectsQuery& query);
 Record audit_section(const Answer& audit);
 
 // In run_sections.cpp.
@@ -38,7 +44,12 @@ List stacks_section(const Stacks& stacks, const Catalog& catalog, NameTable& nam
 
 // In heap_sections.cpp.
 List examined_section(std::span<const Examination> examined, const Recording& recording, NameTable& names);
+Record picture_section(const ExaminedState& state, const Catalog& catalog, NameTable& names);
+/// For a server, which works out any diff when it is asked, there are no diffs but many more groups.
 Record groups_section(std::span<const Examination> examined, CohortCensus Examination::*groups,
-                      NameTable& names);
+                      bool is_served, NameTable& names);
+/// Each table keeps its `most_groups` largest.
+Record links_section(Value state, const std::vector<LinkTable>& tables, std::size_t most_groups,
+                     NameTable& names);
 
 }  // namespace heapreel

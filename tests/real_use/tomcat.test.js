@@ -74,7 +74,7 @@ test("the hook that keeps each deployment is named", onlyWithAll, async () => {
   assert.equal(verdict, "leak");
   assert.equal(findings[0].holders[0], "java.lang.ApplicationShutdownHooks.hooks");
   await visit(report(trace), async (page) => {
-    assert.equal(await page.textContent(".blamed .via code"), "static java.lang.ApplicationShutdownHooks.hooks");
+    assert.equal(await page.textContent(".leak .blamed .via code"), "static java.lang.ApplicationShutdownHooks.hooks");
     await clickThrough(page);
   });
 });

@@ -12,3 +12,4 @@ target_compile_definitions(report_tests PRIVATE CLASSES_FOLDER="${CMAKE_CURRENT_
 add_dependencies(report_tests heapreel heapreel_agent)
 
 heapreel_browser_test(ReportInABrowser page.test.js)
+heapreel_browser_test(ExplorerInBrowsers open.test.js)

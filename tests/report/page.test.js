@@ -1,77 +1,109 @@
-// The report as its reader sees it, checked against the command line's answers.
+// The file of `report` as its reader sees it, checked against the command line's answers.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, test } from "node:test";
-import { ask, attempt, build, cleanUp, clickThrough, count, folder, heapreel, onlyWithAll, record, report, rowsOf, size, visit } from "./harness.js";
+import { fileURLToPath } from "node:url";
+import {
+  ask, attempt, build, card, caseNamed, choose, cleanUp, click, clickThrough, count, expectSound, folder, goTo, groupCells, heapreel, menu,
+  onlyWithAll, press, record, report, rowsOf, settled, size, visit,
+} from "./harness.js";
 
 after(cleanUp);
 
 const hoarder = ["-cp", `${build}/tests/report`, "Hoarder"];
-const caseNamed = (name) => ["-Dflatout=true", `@${build}/datasets/cases/${name}.args`];
-const button = (page, section, name) => page.locator(section).getByRole("button", { name, exact: true });
-const boxes = (page, section) => page.locator(`${section} .icicle button`).evaluateAll((all) => all.map((box) => box.ariaLabel));
-const box = (page, section, name) => page.locator(`${section} .icicle button[aria-label^="${name},"]`).first();
-const focused = (page) => page.evaluate(() => document.activeElement.ariaLabel);
+const boxes = (page) => page.locator(".icicle button").evaluateAll((all) => all.map((box) => box.ariaLabel));
+const box = (page, name) => page.locator(`.icicle button[aria-label^="${name},"]`);
+const focused = (page) => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.tagName);
+const filter = (page, text) => page.getByLabel("Filter this view").fill(text).then(() => settled(page));
+const keys = async (page, ...all) => { for (const key of all) await page.keyboard.press(key).then(() => settled(page)); };
 
 record("leak.reel", "-XX:+UseG1GC", ...caseNamed("two_owners"));
-const leak = report("leak.reel", "--gc", "3,9");
+const leak = report("leak.reel", "--gc", "2,3,8,9");
+const [finding] = ask("leaks", "leak.reel").findings;
 
 test("the verdict comes first, with a path for each holder", () => visit(leak, async (page) => {
-  const [finding] = ask("leaks", "leak.reel").findings;
   assert.match(await page.textContent("main > :first-child h1"), /^leakMember grows by/);
-  assert.deepEqual(await page.locator(".path .blamed .via code").allTextContents(), finding.holders.map((holder) => `static ${holder}`));
+  assert.deepEqual(await page.locator(".leak .blamed .via code").allTextContents(), finding.holders.map((holder) => `static ${holder}`));
   assert.ok((await page.textContent(".finding.leak")).includes(`Cutting both holders frees ${size(finding.bytes)}.`));
   assert.equal((await rowsOf(page, "Not leaks"))[0][0], "Catalog.PRODUCTS");
-  await clickThrough(page);
+  assert.equal(await page.locator(".values").count(), 0);
 }));
 
-test("the timeline zooms, and a click on it opens a collection", () => visit(leak, async (page) => {
-  assert.match(await page.textContent("#timeline .legend"), /old.*survivor.*eden/);
-  await button(page, "#timeline", "Reachable and garbage").click();
-  assert.match(await page.textContent("#timeline .legend"), /garbage.*reachable/);
+test("a class leads to its holders and sites, and past those to the open command", () => visit(leak, async (page) => {
+  await click(page.locator("h1 a"));
+  for (const [title, by] of [["Holders", "holder"], ["Sites", "site"]]) {
+    const groups = ask("heap", "leak.reel", "--reachable", "--by", `class,${by}`).groups.filter(({ key }) => key[0] === "Member");
+    assert.deepEqual(await rowsOf(page, title), groups.map((group) => groupCells(group.key[1], group)));
+  }
+  assert.match(await card(page, "Instances").textContent(), /heapreel open leak\.reel$/);
+  await click(card(page, "Holders").getByRole("link"));
+  assert.ok((await rowsOf(page, "Classes")).some(([name]) => name === "Member"));
+  await click(card(page, "Sites").getByRole("link", { name: "Member.<init>" }));
+  assert.equal((await rowsOf(page, "Classes"))[0][0], "byte[]");
+  await goTo(page, "Verdict");
+  await click(page.locator(".path .id"));
+  assert.match(await page.textContent(".hint"), /heapreel open leak\.reel$/);
+}));
 
-  const chart = page.locator("#timeline .chart").first();
+test("the timeline zooms by pointer and by key, and a click on it opens a collection", () => visit(leak, async (page) => {
+  const timeline = card(page, "Timeline");
+  assert.match(await timeline.locator(".legend").first().textContent(), /old.*survivor.*eden/);
+  await press(page, "Reachable and garbage");
+  assert.match(await timeline.locator(".legend").first().textContent(), /garbage.*reachable/);
+
+  const chart = timeline.locator(".chart").first();
+  const labels = () => chart.locator(".across").allTextContents();
   await chart.hover({ position: { x: 70, y: 100 } });
+  await settled(page);
   const [first] = ask("gcs", "leak.reel");
-  assert.ok((await page.textContent("#tooltip")).includes(`${size(first.before.bytes)} → ${size(first.after.bytes)}`));
-  const whole = await chart.textContent();
-  await chart.dragTo(chart, { sourcePosition: { x: 500, y: 100 }, targetPosition: { x: 700, y: 100 } });
-  assert.notEqual(await chart.textContent(), whole);
-  await button(page, "#timeline", "Show the whole run").click();
-  assert.equal(await chart.textContent(), whole);
+  assert.ok((await page.textContent("#tooltip")).includes(`In use${size(first.before.bytes)} → ${size(first.after.bytes)}`));
+  const whole = await labels();
+  await chart.dragTo(chart, { sourcePosition: { x: 300, y: 100 }, targetPosition: { x: 900, y: 100 } });
+  assert.notDeepEqual(await labels(), whole);
+  await chart.dblclick({ position: { x: 500, y: 100 } });
+  assert.deepEqual(await labels(), whole);
+
+  for (let depth = 0; depth < 16; ++depth) {
+    await keys(page, "+");
+    assert.deepEqual(await labels(), [...new Set(await labels())]);
+  }
+  assert.match((await labels())[1], /\.\d\d/);
+  await keys(page, "0");
+  assert.deepEqual(await labels(), whole);
 
   await chart.click({ position: { x: 70, y: 100 } });
-  assert.equal(await page.inputValue("#collection select"), "0");
+  assert.equal(await menu(page, "Collection").inputValue(), "0");
 }));
 
-test("a collection's maps and icicle show what heap and top say", () => visit(leak, async (page) => {
-  await page.selectOption("#collection select", { value: "9" });
+test("a collection's maps and icicle show what heap and top say", () => visit(`${leak}#/heap`, async (page) => {
+  await choose(page, "Collection", 9);
   for (const side of ["Before", "After"]) {
     const at = ["--at", `${side.toLowerCase()}:9`];
     const reachable = size(ask("heap", "leak.reel", ...at, "--reachable").total.bytes);
     const [top] = ask("top", "leak.reel", ...at, "-n", "1");
-    await button(page, "#collection", side).click();
-    const [whole, held, largest] = await boxes(page, "#collection");
+    await press(page, side);
+    const [whole, held, largest] = await boxes(page);
     assert.ok(whole.endsWith(size(ask("heap", "leak.reel", ...at).total.bytes)), whole);
     assert.equal(held, `reachable, ${reachable}`);
     assert.ok(largest.includes("Catalog") && largest.endsWith(size(top.retained_bytes)), largest);
-    assert.ok((await page.locator("#collection h4", { hasText: side }).textContent()).includes(`${reachable} reachable`));
+    assert.ok((await card(page, "Map").locator("h3", { hasText: side }).textContent()).includes(`${reachable} reachable`));
   }
   await page.locator(".map").last().hover({ position: { x: 3, y: 3 } });
+  await settled(page);
   assert.match(await page.textContent("#tooltip"), /^0x[0-9a-f]+: (old|humongous)Reachable\d+%/);
 
-  await box(page, "#collection", "Member via Directory.byId").click();
-  assert.ok(!(await boxes(page, "#collection")).some((name) => name.includes("Catalog")));
-  await box(page, "#collection", "reachable").click();
-  assert.ok((await boxes(page, "#collection")).some((name) => name.includes("Catalog")));
+  await click(box(page, "Member via Directory.byId"));
+  assert.ok(!(await boxes(page)).some((name) => name.includes("Catalog")));
+  assert.deepEqual(await page.locator(".inside a").allTextContents(), ["Member", "Directory.byId"]);
+  await click(box(page, "reachable"));
+  assert.ok((await boxes(page)).some((name) => name.includes("Catalog")));
 }));
 
-test("any two collections differ as diff says, in either order", () => visit(leak, async (page) => {
-  const last = String(ask("gcs", "leak.reel").length - 1);
+test("any two collections differ as diff says, and the wrong order is pointed out", () => visit(`${leak}#/diff`, async (page) => {
   const cell = (amount) => `${size(amount.bytes)}×${count(amount.objects)}`;
-  for (const [from, to] of [["3", "9"], [last, "0"]]) {
-    await page.selectOption("#diff select[aria-label=From]", { value: from });
-    await page.selectOption("#diff select[aria-label=To]", { value: to });
+  for (const [from, to] of [[3, 9], [ask("gcs", "leak.reel").length - 1, 0]]) {
+    await choose(page, "From", from);
+    await choose(page, "To", to);
     const diff = ask("diff", "leak.reel", ...[from, to].sort((a, b) => a - b).map((index) => `after:${index}`));
     const rows = await rowsOf(page, "Diff");
     assert.equal(rows.length, 10);
@@ -79,86 +111,172 @@ test("any two collections differ as diff says, in either order", () => visit(lea
       const group = diff.groups.find((each) => each.key[0] === name);
       assert.deepEqual(cells.slice(0, 3), [group.born, group.died, group.survived].map(cell), name);
     }
-    assert.deepEqual((await page.locator("#diff dd").allTextContents()).slice(0, 3),
-      [diff.born, diff.died, diff.survived].map((amount) => `${size(amount.bytes)} in ${count(amount.objects)} objects`));
+    assert.deepEqual(await page.locator("dd").allTextContents(), [diff.born, diff.died, diff.survived].map((amount) => `${size(amount.bytes)} in ${count(amount.objects)} objects`));
+    assert.equal(await page.getByText(`Collection ${from} comes after ${to}`).count(), Number(from > to));
   }
 }));
 
-test("growth, survival and sites all point at the leak, and tables sort and search", () => visit(leak, async (page) => {
-  assert.equal((await rowsOf(page, "Growth"))[0][0], "Directory.byId");
-  await button(page, "#growth", "At the end").click();
-  assert.equal((await rowsOf(page, "Growth"))[0][0], "Catalog.PRODUCTS");
-  await button(page, "#growth", "By class").click();
-  await page.locator("#growth").getByRole("button", { name: "Show more" }).click();
-  assert.equal((await rowsOf(page, "Growth")).length, 30);
-
-  const allocated = ask("gcs", "leak.reel").reduce((total, each) => total + each.allocated.bytes, 0);
-  assert.equal((await boxes(page, "#sites"))[0], `all allocated, ${size(allocated)}`);
-  assert.ok((await boxes(page, "#sites")).some((name) => name.startsWith("Storefront.serve")));
-  await button(page, "#sites", "Reachable at the end").click();
-  assert.ok((await boxes(page, "#sites")).some((name) => name.startsWith("App.tick")));
-
-  await page.fill("input[type=search]", " mEMBER ");
-  assert.deepEqual((await rowsOf(page, "Growth"))[0].filter((_, place) => place === 0 || place === 2), ["Member", "4,500"]);
-  assert.equal((await rowsOf(page, "Survival"))[0][0], "Member");
-  assert.match(await page.locator("#collection .found").first().textContent(), /^Member ×4,500/);
-  assert.deepEqual(await rowsOf(page, "Not leaks"), []);
+test("Back, Forward and a reload bring back each view whole", () => visit(`${leak}#/heap`, async (page) => {
+  const view = async () => [await page.locator("select, input").evaluateAll((all) => all.map((each) => each.value)), await page.textContent("main")];
+  const views = [await view()];
+  for (const step of [() => choose(page, "Collection", 8), () => goTo(page, "Diff"), () => choose(page, "From", 2), () => choose(page, "To", 9),
+    () => press(page, "Survived"), () => press(page, "By holder"), () => page.keyboard.type("/Member").then(() => settled(page))]) {
+    await step();
+    views.push(await view());
+    assert.notDeepEqual(views.at(-1), views.at(-2));
+  }
+  const expectAfter = async (move, expected) => {
+    await move();
+    await settled(page);
+    assert.deepEqual(await view(), expected);
+  };
+  for (const expected of views.slice(0, -1).reverse()) await expectAfter(() => page.goBack(), expected);
+  for (const expected of views.slice(1)) await expectAfter(() => page.goForward(), expected);
+  await expectAfter(() => page.goBack().then(() => page.reload()), views.at(-2));
 }));
 
-test("it can be used from the keyboard", () => visit(leak, async (page) => {
-  const picked = () => page.inputValue("#collection select");
-  const last = await picked();
-  await page.keyboard.press("[");
-  assert.ok(Number(await picked()) < Number(last));
-  await page.keyboard.press("]");
-  assert.equal(await picked(), last);
+test("growth, survival and sites all point at the leak, and tables sort and filter", () => visit(`${leak}#/growth`, async (page) => {
+  assert.equal((await rowsOf(page, "Growth"))[0][0], "Directory.byId");
+  await filter(page, " mEMBER ");
+  assert.ok((await rowsOf(page, "Growth")).some(([name]) => name === "Directory.byId"));
+  assert.ok(!(await rowsOf(page, "Growth")).some(([name]) => name === "Catalog.PRODUCTS"));
+  await filter(page, "");
+  await press(page, "Size");
+  assert.equal((await rowsOf(page, "Growth"))[0][0], "Catalog.PRODUCTS");
+  await press(page, "Holder");
+  await press(page, "By class");
+  assert.equal(await page.textContent("th[aria-sort=ascending]"), "Class");
+  await press(page, "Show more");
+  assert.equal((await rowsOf(page, "Growth")).length, 50);
 
-  await page.keyboard.type("/byte[]t");
-  assert.equal(await page.inputValue("input[type=search]"), "byte[]t");
-  assert.deepEqual(await rowsOf(page, "Growth"), []);
-  await page.keyboard.press("Escape");
-  assert.equal((await rowsOf(page, "Growth")).length, 6);
+  await goTo(page, "Sites");
+  const allocated = ask("gcs", "leak.reel").reduce((total, each) => total + each.allocated.bytes, 0);
+  assert.equal((await boxes(page))[0], `all allocated, ${size(allocated)}`);
+  assert.ok((await boxes(page)).some((name) => name.startsWith("Storefront.serve")));
+  await press(page, "Reachable at the end");
+  assert.ok((await boxes(page)).some((name) => name.startsWith("App.tick")));
 
-  await button(page, "#timeline", "Reachable and garbage").focus();
-  for (const key of ["Tab", "Home", "ArrowRight", "ArrowRight", "ArrowRight", "Enter"]) await page.keyboard.press(key);
-  assert.equal(await picked(), "3");
+  await goTo(page, "Survival");
+  await filter(page, "member");
+  assert.equal((await rowsOf(page, "Survival"))[0][0], "Member");
+  await goTo(page, "Heap");
+  await filter(page, "member");
+  assert.match(await page.locator(".found").first().textContent(), /^Member ×4,500/);
+}));
 
-  await page.selectOption("#collection select", { value: last });
-  await button(page, "#collection", "After").focus();
-  for (const key of ["Tab", "ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+test("it can be used from the keyboard, and the focus is never lost", () => visit(leak, async (page) => {
+  await page.keyboard.type("/member");
+  assert.equal((await rowsOf(page, "Classes"))[0][0], "Member");
+  assert.deepEqual((await rowsOf(page, "Holders of those classes"))[0].slice(0, 2), ["Member", "Directory.byId"]);
+  await keys(page, "Enter");
+  assert.equal(await page.textContent("h1"), "Class Member");
+  assert.equal(await focused(page), "MAIN");
+
+  await goTo(page, "Verdict");
+  await page.getByRole("img", { name: "The heap over time" }).focus();
+  await keys(page, "Home", "ArrowRight", "ArrowRight", "ArrowRight", "Enter");
+  assert.equal(await menu(page, "Collection").inputValue(), "3");
+  assert.equal(await focused(page), "MAIN");
+  await keys(page, "[");
+  assert.equal(await menu(page, "Collection").inputValue(), "2");
+
+  await page.getByLabel("Filter this view").focus();
+  await keys(page, "Tab", "ArrowDown", "ArrowDown", "Enter", "]");
+  assert.equal(await menu(page, "Collection").inputValue(), "3");
   assert.match(await focused(page), /^PRODUCTS: java.util.HashMap/);
-  await page.keyboard.press("Backspace");
+  await keys(page, "Backspace");
   assert.match(await focused(page), /^class Catalog/);
 }));
 
-test("it follows the system's theme, and fits a small laptop", () => visit(leak, async (page) => {
+/** The least contrast between a badge's text and its background, as WCAG counts it. */
+function leastContrastOfBadges() {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const luminance = (colour) => {
+    canvas.fillStyle = colour;
+    canvas.fillRect(0, 0, 1, 1);
+    const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((value) => (value <= 10 ? value / 255 / 12.92 : ((value / 255 + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const badges = ["leak", "clean", "fault", "remark"].map((tone) => Object.assign(document.createElement("span"), { className: `badge ${tone}` }));
+  document.querySelector("footer").append(...badges);
+  return Math.min(...[...document.querySelectorAll(".badge")].map((badge) => {
+    const [text, ground] = [getComputedStyle(badge).color, getComputedStyle(badge).backgroundColor].map(luminance);
+    return Math.max(text / ground, ground / text);
+  }));
+}
+
+test("it follows the system's theme, is legible in both, and fits 800 pixels", () => visit(leak, async (page) => {
   const brightness = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
   assert.ok((await brightness()) < 50);
+  assert.ok((await page.evaluate(leastContrastOfBadges)) >= 4.5);
   await page.keyboard.press("t");
   assert.ok((await brightness()) > 200);
-  assert.deepEqual(await page.locator("html, header > div, .table").evaluateAll((all) =>
-    all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent.slice(0, 40))), []);
-}, { colorScheme: "dark", viewport: { width: 1024, height: 640 } }));
+  assert.ok((await page.evaluate(leastContrastOfBadges)) >= 4.5);
+  await clickThrough(page);
+}, { colorScheme: "dark", viewport: { width: 800, height: 640 } }));
 
-test("names from the program stay text", async () => {
-  const thread = "</script><img src=x onerror=alert(1)>";
-  const trace = "<!--<script><img src=x onerror=alert(2)>.reel";
-  record(trace, "-XX:+UseParallelGC", "-Xmn4m", ...hoarder, thread, "80");
+test("names and keys from the program stay text, and keys can be left out", async () => {
+  const [thread, key] = ["</script><img src=x onerror=alert(1)>", "<img src=x onerror=alert(3)>/order-"];
+  const trace = "<!--<script><img src=x onerror=alert(2)>'.reel";
+  heapreel("record", "-o", trace, "--", "java", "-XX:+UseParallelGC", "-Xmn4m", `-Dkey=${key}`, "-Ddump=keys.hprof", ...hoarder, thread, "80");
   await visit(report(trace), async (page) => {
     assert.ok((await page.textContent(".path")).includes(thread));
     assert.ok((await page.title()).startsWith(trace));
-    await clickThrough(page);
     assert.equal(await page.locator("img").count(), 0);
+  });
+  for (const input of ["keys.hprof"]) {
+    await visit(report(input), async (page) => {
+      assert.ok((await page.textContent(".path")).includes(thread));
+      assert.equal(await page.textContent(".keys h3"), `Keys like ${key}*`);
+      assert.match(await page.textContent(".values"), /^This report holds data of the program/);
+      assert.ok((await page.title()).startsWith(input));
+      await clickThrough(page);
+      assert.equal(await page.locator("img").count(), 0);
+    });
+    const without = report(input, "--no-values");
+    assert.ok(!fs.readFileSync(fileURLToPath(without), "utf8").includes("/order-"));
+    await visit(without, async (page) => assert.match(await page.textContent(".values"), /^This report holds no values/));
+  }
+});
+
+test("a dump's report has the suspects of leaks, with the thread that holds them", () => visit(report("keys.hprof"), async (page) => {
+  const [suspect] = ask("leaks", "keys.hprof").suspects;
+  assert.equal(await page.textContent("h1 .badge"), "inconclusive");
+  assert.ok((await page.textContent(".suspect h2")).includes(`${suspect.holders[0]}${size(suspect.bytes)}`));
+  assert.match(await page.textContent(".suspect .marked"), /^Hoarder\.hoard/);
+  await click(page.locator(".suspect p a"));
+  assert.equal((await rowsOf(page, "Holders"))[0][0], suspect.holders[0]);
+  assert.match(attempt("report", "keys.hprof", "--gc", "1", "-o", "refused.html").stderr, /no collections/);
+}));
+
+test("an audit's fault stands beside the verdict, and is drawn from the dead object that causes it", async () => {
+  record("nepotism.reel", ...caseNamed("nepotism"));
+  await visit(report("nepotism.reel"), async (page) => {
+    assert.match(await page.textContent(".banner .audit-result.fault"), /Nepotism/);
+    assert.equal(await page.locator(".banner.clean").count(), 0);
+    const fault = page.locator(".finding.fault", { has: page.locator("h2", { hasText: "Nepotism" }) });
+    const { findings } = ask("audit", "nepotism.reel");
+    const { advice, field } = findings.find((each) => each.kind === "nepotism");
+    assert.ok((await fault.textContent()).includes(advice));
+    assert.equal(await fault.locator(".blamed .via code").textContent(), field);
+    // Only a busy run has this note.
+    const share = findings.find((each) => each.kind === "gc_overhead")?.evidence.match(/whole run they took (.*%)/)[1];
+    if (share) assert.equal(await page.locator("dt", { hasText: "Paused" }).locator("+ dd").textContent(), share);
   });
 });
 
-test("an audit's finding is drawn from the dead object that causes it", async () => {
-  record("nepotism.reel", ...caseNamed("nepotism"));
-  await visit(report("nepotism.reel"), async (page) => {
-    const finding = page.locator(".fault", { has: page.locator("h3", { hasText: "Nepotism" }) });
-    const { advice, field } = ask("audit", "nepotism.reel").findings.find((each) => each.kind === "nepotism");
-    assert.ok((await finding.textContent()).includes(advice));
-    assert.equal(await finding.locator(".blamed .via code").textContent(), field);
+test("growth, diff and classes begin in the finding's window, not after the program has let go", async () => {
+  record("loader.reel", ...caseNamed("classloader"));
+  const [loaders] = ask("leaks", "loader.reel").findings;
+  await visit(`${report("loader.reel", "--gc", loaders.to.slice(6))}#/growth`, async (page) => {
+    for (const view of ["Growth", "Diff"]) {
+      await goTo(page, view);
+      assert.equal(`after:${await menu(page, "To").inputValue()}`, loaders.to);
+      assert.match((await rowsOf(page, view))[0].at(-2), /^\+/);
+    }
+    await goTo(page, "Verdict");
+    await click(page.locator("h1 a"));
+    assert.equal(await page.textContent(".states"), `As it was after collection ${loaders.to.slice(6)}`);
   });
 });
 
@@ -167,11 +285,13 @@ test("a long trace states its selection", async () => {
   const { collections } = ask("info", "long.reel");
   assert.ok(collections > 4100);
   await visit(report("long.reel", "--quick", "--gc", "-7"), async (page) => {
-    assert.ok((await page.textContent("#collection")).includes(`holds 24 of the ${count(collections)} collections`));
-    assert.ok((await page.textContent("#timeline")).includes(`of the ${count(collections)} collections are drawn`));
-    assert.ok((await page.textContent("#survival")).includes("--quick"));
-    await page.selectOption("#collection select", { value: String(collections - 7) });
-    await clickThrough(page);
+    assert.ok((await card(page, "Timeline").textContent()).includes(`of the ${count(collections)} collections are drawn`));
+    await goTo(page, "Survival");
+    assert.ok((await page.textContent("main")).includes("--quick"));
+    await goTo(page, "Heap");
+    assert.ok((await page.textContent("main")).includes(`holds 24 of the ${count(collections)} collections`));
+    await choose(page, "Collection", collections - 7);
+    await expectSound(page);
   });
 });
 
@@ -179,7 +299,8 @@ test("a trace of one collection and no sites, and one cut short, say what they l
   heapreel("record", "-o", "one.reel", "--sites", "off", "--", "java", "-version");
   await visit(report("one.reel"), async (page) => {
     assert.match(await page.textContent("h1"), /^inconclusive/);
-    assert.match(await page.textContent("#sites"), /no allocation sites/);
+    await goTo(page, "Sites");
+    assert.match(await page.textContent("main"), /no allocation sites/);
     await clickThrough(page);
   });
   const bytes = fs.readFileSync(`${folder}/leak.reel`);
@@ -195,7 +316,7 @@ test("what cannot be reported is refused, and leaves no file", () => {
     assert.match(result.stderr, cause);
     assert.ok(!fs.existsSync(`${folder}/refused.html`));
   }
-  assert.match(attempt("report", "leak.reel", "-o", leak).stderr, /--force/);
+  assert.match(attempt("report", "leak.reel", "-o", fileURLToPath(leak)).stderr, /--force/);
 });
 
 for (const workload of ["h2", "xalan", "lucene", "fop", "ecj", "sunflow"]) {

@@ -54,7 +54,8 @@ bool is_allowed(const Include& include) {
   if (to_layer == "rebuild") return from_layer == "rebuild" || from_layer == "analysis";
   if (from == "analysis/python/native" && (to == "analysis/query" || to == "analysis/cli")) return true;
   if (to == "analysis/query")
-    return is_face || from == to || from == "analysis/report" || from == "analysis/api/heapreel";
+    return is_face || from == to || from == "analysis/report" || from == "analysis/explorer" ||
+           from == "analysis/api/heapreel";
   if (to == "analysis/cli" || to == "analysis/shell") return is_face;
   if (to_layer == "analysis") return from_layer == "analysis";
   return true;

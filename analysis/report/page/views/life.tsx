@@ -1,0 +1,51 @@
+// An object's life, from birth to death.
+import { addressWith } from "../address";
+import { useInput } from "../answers/input";
+import { LifeEvent, ObjectFacts } from "../answers/questions";
+import { stateText, time, words } from "../format";
+import { Asked } from "../widgets/asked";
+import { ClassLink, Frames, SiteLink } from "../widgets/names";
+import { Card, Caveats, Note } from "../widgets/parts";
+import { useAt } from "../widgets/states";
+import { Column, numberColumn, Table, textColumn } from "../widgets/table";
+
+export function Birth({ birth }: { birth: NonNullable<ObjectFacts["birth"]> }) {
+  const when = birth.is_known ? `Before collection ${birth.collection}` : `Unknown: first seen at collection ${birth.collection}`;
+  if (birth.frames.length === 0) return <>{when}</>;
+  return <details><summary>{when}, in thread {birth.thread}, at <SiteLink name={birth.frames[0]} /></summary><Frames of={birth.frames.slice(1)} /></details>;
+}
+
+export function Life({ id }: { id: string }) {
+  const at = useAt();
+  if (useInput().outline.is_light) {
+    return (
+      <Card title="Life">
+        <Note>
+          A light trace skips most collections, so it cannot tell each move or the moment of death. Step from state to state to follow the
+          object, or record with <code>--pointers all</code> in place of <code>--light</code>.
+        </Note>
+      </Card>
+    );
+  }
+  const columns: Column<LifeEvent>[] = [
+    textColumn("Event", (event) => words(event.event)),
+    {
+      title: "State", style: "text", value: (event) => event.time_ns,
+      show: ({ state }) => <a href={addressWith({ at: state })} aria-current={state === at}>{stateText(state)}</a>,
+    },
+    numberColumn("At", (event) => event.time_ns, time), textColumn("Space", (event) => event.space), textColumn("Address", (event) => event.address)];
+  return (
+    <Card title="Life">
+      <Asked question="history" of={{ id, limit: 10_000 }}>{(history) => (
+        <>
+          <p>
+            An object of <ClassLink name={history.class} />{history.site && <>, allocated at <SiteLink name={history.site} /></>}.
+            {history.exists_at_end && " It is still in the heap when the trace ends."}
+          </p>
+          <Table label="Life" columns={columns} rows={history.events} total={history.row_count} fewest={20} />
+          <Caveats of={history.caveats} />
+        </>
+      )}</Asked>
+    </Card>
+  );
+}
