@@ -114,6 +114,39 @@ struct ThreadListing {
   std::vector<ThreadSummary> threads;
 };
 
+/// Only `*` is special in a pattern, since names such as `pool[1]` are common.
+std::string for_fnmatch(const std::string& pattern) {
+  std::string escaped;
+  for (const char letter : pattern) {
+    if (letter == '[' || letter == '?' || letter == '\\') escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+/// A parked virtual thread has no roots in a trace, or in a dump of JDK 21.
+std::optional<Caveat> virtual_threads_caveat(const ThreadListing& listing) {
+  // Of `VirtualThread.state`.
+  constexpr std::int64_t not_started = 0;
+  constexpr std::int64_t terminated = 99;
+  const Snapshot& heap = listing.heap();
+  const std::vector<ClassInfo>& classes = heap.catalog().classes;
+  const auto type = std::ranges::find(classes, "java.lang.VirtualThread", &ClassInfo::name) - classes.begin();
+  std::set<ObjectIndex> listed;
+  for (const ThreadSummary& thread : listing.threads) listed.insert(thread.object);
+  std::uint64_t missing = 0;
+  for (ObjectIndex object = 0; object < heap.size(); ++object) {
+    if (raw(heap.class_id(object)) != type || listed.contains(object)) continue;
+    const std::optional<std::int64_t> state =
+        integer_of(listing.values->source().primitive_field(object, "state"));
+    if (state != not_started && state != terminated && listing.state->dominators().reaches(object)) ++missing;
+  }
+  if (missing == 0) return std::nullopt;
+  return Caveat{CaveatKind::left_out,
+                fmt::format("this input has no roots for {}, which the listing leaves out",
+                            counted(missing, "virtual thread"))};
+}
+
 }  // namespace
 
 Answer ask(Input& input, const ThreadsQuery& query) {
@@ -121,9 +154,11 @@ Answer ask(Input& input, const ThreadsQuery& query) {
   listing->state = input.load(query.at, Identity::needed);
   listing->values = values_of(input, listing->state->shared_snapshot());
   listing->threads = summarize_threads(listing->state->graph(), *listing->values);
+  const std::optional<Caveat> of_virtual_threads = virtual_threads_caveat(*listing);
+  const bool has_threads = !listing->threads.empty();
+  const std::string pattern = for_fnmatch(query.name);
   std::erase_if(listing->threads, [&](const ThreadSummary& thread) {
-    const std::string name = listing->name_of(thread);
-    return name != query.name && fnmatch(query.name.c_str(), name.c_str(), FNM_NOESCAPE) != 0;
+    return fnmatch(pattern.c_str(), listing->name_of(thread).c_str(), 0) != 0;
   });
   Amount retained;
   for (const ThreadSummary& thread : listing->threads) retained += thread.retained;
@@ -151,7 +186,10 @@ Answer ask(Input& input, const ThreadsQuery& query) {
   answer.as_text = [listing, title](std::optional<std::size_t> limit) {
     return std::vector<Table>{{.lead = listing->lines(title, limit.value_or(threads_in_text))}};
   };
-  if (listing->threads.empty()) {
+  answer.add(of_virtual_threads);
+  if (!has_threads) {
+    answer.add(Caveat{CaveatKind::no_match, "this input names no threads"});
+  } else if (listing->threads.empty()) {
     answer.add(Caveat{CaveatKind::no_match, fmt::format("no thread's name matches '{}'", query.name)});
   } else if (std::ranges::all_of(listing->values->source().stacks(),
                                  [](const ThreadStack& stack) { return stack.frames.empty(); })) {

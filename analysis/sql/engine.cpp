@@ -97,7 +97,9 @@ class Connection {
     for (const VirtualTable& table : schema_.tables) {
       std::vector<std::string> columns;
       for (const std::string& column : table.columns) columns.push_back(column.substr(0, column.find(' ')));
-      if (message.starts_with("no such table")) names.push_back(table.name);
+      // The cause of a syntax error is often OQL, or the keyword REFERENCES for `refs`.
+      if (message.starts_with("no such table") || message.ends_with("syntax error"))
+        names.push_back(table.name);
       if (message.starts_with("no such column"))
         names.push_back(fmt::format("{}({})", table.name, fmt::join(columns, ", ")));
     }

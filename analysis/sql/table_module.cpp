@@ -84,6 +84,7 @@ Items look_up(const VirtualTable& table, const Lookup& lookup, sqlite3_value* va
   if (sqlite3_value_type(value) == SQLITE_NULL) return {};
   if (table.columns[lookup.column].ends_with(" TEXT"))
     return lookup.find(std::string_view(reinterpret_cast<const char*>(sqlite3_value_text(value))));
+  sqlite3_value_numeric_type(value);
   return lookup.find(std::int64_t{sqlite3_value_int64(value)});
 }
 

@@ -1,6 +1,8 @@
 #include "analysis/values/collections.h"
 
 #include <algorithm>
+#include <mutex>
+#include <unordered_map>
 
 #include "analysis/values/node_walk.h"
 #include "analysis/values/values.h"
@@ -12,6 +14,9 @@ using Form = CollectionRule::Form;
 
 /// More than real programs nest, and an end to wrappers that wrap each other.
 constexpr int most_wrappers = 64;
+
+/// A collection with fewer entries and slots is quicker to count again than to remember.
+constexpr std::uint64_t least_remembered = 64;
 
 bool is_map(const CollectionRule& rule) {
   return rule.form == Form::pairs || rule.form == Form::columns || !rule.value.empty();
@@ -27,8 +32,17 @@ struct Collections::Resolved {
   ObjectIndex null_marker = no_object;
 };
 
+/// A listing gives a collection's size beside each object that refers to it, and millions may refer to one.
+struct Collections::CountedSizes {
+  std::mutex mutex;
+  std::unordered_map<ObjectIndex, std::uint64_t> by_object;
+};
+
 Collections::Collections(const Snapshot& heap, const ValueSource& source)
-    : heap_(heap), source_(source), rules_(collection_rules_for(heap.catalog())) {
+    : heap_(heap),
+      source_(source),
+      rules_(collection_rules_for(heap.catalog())),
+      counted_(std::make_shared<CountedSizes>()) {
   for (const CollectionRule* rule : rules_) {
     if (rule != nullptr && !rule->null.empty() && !null_markers_.contains(rule))
       null_markers_[rule] = static_target(heap, rule->null);
@@ -69,17 +83,27 @@ std::optional<std::uint64_t> Collections::size_field(const Resolved& collection)
   return rule.form == Form::array ? std::min<std::uint64_t>(*size, length) : *size;
 }
 
+std::uint64_t Collections::count_entries(const Resolved& collection) const {
+  const std::scoped_lock lock(counted_->mutex);
+  const auto known = counted_->by_object.find(collection.object);
+  if (known != counted_->by_object.end()) return known->second;
+  std::uint64_t size = 0;
+  walk(collection, [&](const CollectionEntry& /*entry*/) { return ++size != 0; });
+  std::uint64_t work = size;
+  for (const std::string& field : collection.rule.fields)
+    work += elements(target_named(heap_, collection.object, field)).size();
+  if (work >= least_remembered) counted_->by_object.emplace(collection.object, size);
+  return size;
+}
+
 std::optional<CollectionFacts> Collections::info(ObjectIndex object) const {
   const std::optional<Resolved> collection = resolve(object);
   if (!collection) return std::nullopt;
   const CollectionRule& rule = collection->rule;
   CollectionFacts info{.is_map = is_map(rule) && !collection->keys_only,
                        .slots_per_entry = rule.form == Form::pairs ? 2U : 1U};
-  if (const std::optional<std::uint64_t> size = size_field(*collection)) {
-    info.size = *size;
-  } else {
-    walk(*collection, [&](const CollectionEntry& /*entry*/) { return ++info.size != 0; });
-  }
+  const std::optional<std::uint64_t> size = size_field(*collection);
+  info.size = size ? *size : count_entries(*collection);
   if (rule.form == Form::fields) return info;
   const std::string& field =
       !rule.table.empty() ? rule.table[0] : rule.fields[rule.form == Form::columns ? 1 : 0];

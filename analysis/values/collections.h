@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -27,7 +28,7 @@ struct CollectionFacts {
 
 struct CollectionRule;
 
-/// The snapshot and the source must outlive it. Immutable.
+/// The snapshot and the source must outlive it. Any number of threads may read it.
 class Collections {
  public:
   using Visit = std::function<bool(const CollectionEntry&)>;
@@ -36,7 +37,7 @@ class Collections {
 
   /// Whether objects of this class are collections. An array is none.
   bool knows(ClassId type) const { return rules_[raw(type)] != nullptr; }
-  /// Empty for what is no collection. Constant time where the size is in a field, and otherwise linear.
+  /// Empty for what is no collection. Where no field has the size, the first call counts the entries.
   std::optional<CollectionFacts> info(ObjectIndex object) const;
   /// The collection that has this one's entries, as a `HashSet`'s `HashMap` does; `no_object` if there is
   /// none.
@@ -49,8 +50,10 @@ class Collections {
 
  private:
   struct Resolved;
+  struct CountedSizes;
   std::optional<Resolved> resolve(ObjectIndex object) const;
   std::optional<std::uint64_t> size_field(const Resolved& collection) const;
+  std::uint64_t count_entries(const Resolved& collection) const;
   std::span<const ObjectIndex> elements(ObjectIndex array) const;
   void walk(const Resolved& collection, const Visit& visit) const;
   void walk_array(const Resolved& collection, const Visit& visit) const;
@@ -59,6 +62,7 @@ class Collections {
   const ValueSource& source_;
   std::vector<const CollectionRule*> rules_;  ///< By ClassId.
   std::map<const CollectionRule*, ObjectIndex> null_markers_;
+  std::shared_ptr<CountedSizes> counted_;
 };
 
 }  // namespace heapreel

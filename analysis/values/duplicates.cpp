@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "analysis/values/rules.h"
 #include "rebuild/heap/parallel.h"
@@ -93,14 +94,18 @@ bool is_kept_for_class(const OwnerTree& tree, ObjectIndex object) {
 /// array is wasted only if all the strings that use it are.
 void tally_strings(const Values& values, const OwnerTree& tree, Objects strings, WasteTally& tally) {
   const Snapshot& heap = values.heap();
-  const EqualSets sets(values, strings);
+  std::vector<ObjectIndex> copies;  // Those of each set in turn, and then `no_object`.
   std::vector<bool> is_surplus(heap.size());
-  sets.for_each([&](Objects equal) {
-    for (const ObjectIndex copy : equal) is_surplus[copy] = true;
+  EqualSets(values, strings).for_each([&](Objects equal) {
     // A literal stays whatever the program does, so that is the copy to keep.
     const auto literal = std::ranges::find_if(
         equal, [&](ObjectIndex each) { return is_kept_for_class(tree, tree.parent(each)); });
-    is_surplus[literal == equal.end() ? equal[0] : *literal] = false;
+    const ObjectIndex needed = literal == equal.end() ? equal[0] : *literal;
+    for (const ObjectIndex copy : equal) {
+      is_surplus[copy] = copy != needed;
+      if (copy != needed) copies.push_back(copy);
+    }
+    copies.push_back(no_object);
   });
   std::vector<bool> is_settled(heap.size());
   const auto settle_array = [&](ObjectIndex string) -> std::uint64_t {
@@ -113,13 +118,13 @@ void tally_strings(const Values& values, const OwnerTree& tree, Objects strings,
     if (!is_surplus[string]) settle_array(string);
   }
   std::vector<WasteTally::Item> items;
-  sets.for_each([&](Objects equal) {
-    items.clear();
-    for (const ObjectIndex copy : equal) {
-      if (is_surplus[copy]) items.push_back({copy, heap.bytes(copy) + settle_array(copy)});
+  for (const ObjectIndex copy : copies) {
+    if (copy != no_object) {
+      items.push_back({copy, heap.bytes(copy) + settle_array(copy)});
+    } else {
+      tally.add(WasteKind::duplicate_strings, std::exchange(items, {}));
     }
-    tally.add(WasteKind::duplicate_strings, items);
-  });
+  }
 }
 
 void tally_arrays(const Values& values, Objects arrays, WasteTally& tally) {

@@ -155,7 +155,11 @@ std::string Values::summary(ObjectIndex object, std::size_t most) const {
   for (const PrimitiveField& field : source_->primitive_fields(object)) {
     if (has_room()) shown.push_back(fmt::format("{}={}", field.name, to_string(field.value)));
   }
-  if (!has_room()) shown.back() = "...";
+  if (!has_room()) {
+    shown.back() = "...";
+  } else if (type.is_array() && !shown.empty() && shown.size() < heap_->length(object)) {
+    shown.emplace_back("...");
+  }
   return shown.empty() ? std::string() : fmt::format("{{{}}}", fmt::join(shown, ", "));
 }
 

@@ -163,6 +163,17 @@ public class Contents {
         return text + "\"";
     }
 
+    static void parkVirtualThread() throws Exception {
+        try {
+            Runnable park = () -> { while (true) java.util.concurrent.locks.LockSupport.park(); };
+            Thread thread = (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, park);
+            thread.setName("virtual[1]");
+            while (thread.getState() != Thread.State.WAITING) Thread.sleep(1);
+        } catch (NoSuchMethodException e) {
+            // There are none before JDK 21.
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         makeTexts();
         makeCollections();
@@ -171,6 +182,7 @@ public class Contents {
         URL[] classPath = {Contents.class.getProtectionDomain().getCodeSource().getLocation()};
         for (int i = 0; i < 2; i++) plugins.add(new URLClassLoader(classPath, null).loadClass("Contents$Plugin"));
         Worker worker = new Worker();
+        parkVirtualThread();
         worker.start();
         while (worker.getState() != Thread.State.WAITING) Thread.sleep(1);
 

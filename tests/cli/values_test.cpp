@@ -116,6 +116,11 @@ TEST_P(ContentsOnEachJdk, HaveTheStackThatJavaGivesAndWhatEachFrameRetains) {
   EXPECT_EQ(row_with(inner["locals"], "class", "long[]")["retained_bytes"], 16 + (2 << 20));
   EXPECT_EQ(row_with(worker["frames"], "method", "run")["retained_bytes"], 16 + (1 << 20));
   EXPECT_NEAR(worker["retained_bytes"].get<double>(), 3 << 20, 2000);
+
+  if (GetParam() < 21) return;
+  const Json parked = ask({"threads", "app.hprof", "--name", "virtual[*]"});
+  const bool is_counted = has(parked["caveats"].dump(), "no roots for 1 virtual thread");
+  EXPECT_EQ(parked["threads"].size(), is_counted ? 0 : 1) << parked["caveats"];
 }
 
 TEST_F(ContentsOnOneJdk, ShowPrimitiveFieldsAndFollowPaths) {

@@ -8,13 +8,18 @@
 #include "analysis/values/waste.h"
 #include "rebuild/hprof/dump_values.h"
 #include "rebuild/hprof/reader.h"
+#include "tracing/format/errors.h"
 
 namespace heapreel::test {
 
 /// Throws InputError.
 inline Values open_values(const std::filesystem::path& path) {
   const auto heap = std::make_shared<const Snapshot>(hprof::read_dump(path).snapshot);
-  return Values(heap, std::make_shared<const hprof::DumpValues>(path, heap));
+  try {
+    return Values(heap, std::make_shared<const hprof::DumpValues>(path, heap));
+  } catch (const InputError& error) {
+    throw std::logic_error(std::string("the dump opens, but its values do not: ") + error.what());
+  }
 }
 
 inline void read_all(const Values& values) {
