@@ -17,6 +17,11 @@ public class ListValues {
         return json + "\"";
     }
 
+    /** A dump has a plus sign in a hidden class's name, where Java has a slash. */
+    static String asInJava(String className) {
+        return className.replace("+0x", "/0x");
+    }
+
     /** The library leaves it to its users to decode a string. */
     static String textOf(Instance string) {
         if (!(string.getValueOfField("value") instanceof PrimitiveArrayInstance array)) return null;
@@ -42,7 +47,7 @@ public class ListValues {
             for (FieldValue value : object.getFieldValues()) {
                 if (value instanceof ObjectFieldValue) continue;
                 Field field = value.getField();
-                fields.add("\"" + object.getInstanceId() + " " + field.getDeclaringClass().getName() + "." + field.getName() + "\":" + quoted(value.getValue()));
+                fields.add("\"" + object.getInstanceId() + " " + asInJava(field.getDeclaringClass().getName()) + "." + field.getName() + "\":" + quoted(value.getValue()));
             }
         }
         for (GCRoot root : heap.getGCRoots()) {
@@ -57,7 +62,7 @@ public class ListValues {
                         if (other.getInstance() != null) locals.add(other.getInstance().getInstanceId());
                     }
                 }
-                frames.add("[" + quoted(frame.getClassName() + "." + frame.getMethodName() + ":" + Math.max(frame.getLineNumber(), 0)) + "," + locals + "]");
+                frames.add("[" + quoted(asInJava(frame.getClassName()) + "." + frame.getMethodName() + ":" + Math.max(frame.getLineNumber(), 0)) + "," + locals + "]");
                 depth++;
             }
             if (depth > 0) stacks.add("\"" + thread.getInstance().getInstanceId() + "\":" + frames);
