@@ -16,7 +16,7 @@ from heapreel.answer import Caveat, caveats_from
 from heapreel.errors import UsageError
 
 _OF_ANY_INPUT = ("heap", "references", "roots", "classes")
-_OF_ANY_TRACE = ("collections", "frames")
+_OF_ANY_TRACE = ("frames", "collections")
 _OF_A_FULL_TRACE = ("objects", "samples")
 ALL = (*_OF_ANY_TRACE, *_OF_A_FULL_TRACE, *_OF_ANY_INPUT, "retained")
 

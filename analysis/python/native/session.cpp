@@ -83,7 +83,9 @@ Reply Session::stream(const Call& call, const std::string& table, const BatchSin
 }
 
 Caveats Session::write_table(const Arguments& options, const std::string& table, const BatchSink& sink) {
-  const auto state = [&] { return input_.load(state_from(input_, options), Identity::needed); };
+  // Every table reads it, so that an export refuses a wrong state before its long part.
+  const std::optional<State> at = options.has("--at") ? state_from(input_, options) : std::nullopt;
+  const auto state = [&] { return input_.load(at, Identity::needed); };
   if (table == "objects" || table == "samples") refuse_if_light(input_.recording(), "a table of " + table);
   Answer answer;
   if (table == "objects") {

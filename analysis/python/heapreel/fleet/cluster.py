@@ -1,5 +1,7 @@
 """Runs tasks on traces. Dask schedules them; this tells it what memory each needs, and sorts out failures."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
