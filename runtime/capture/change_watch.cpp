@@ -86,44 +86,81 @@ void ChangeWatch::write_young_slots() {
   may_point_to_young_ = write_changes_in(cards_of(may_point_to_young_));
 }
 
+void ChangeWatch::prefetch(Range cards) const {
+  constexpr std::uint64_t line_bytes = 64;
+  constexpr std::uint64_t most_bytes = 4096;
+  __builtin_prefetch(&hashes_[card_of(cards.begin)]);
+  workers_.starts.prefetch(cards.begin);
+  // The first slots belong to an object that begins a little earlier.
+  const Address end = std::min(cards.end, cards.begin + most_bytes);
+  for (Address at{raw(cards.begin) - line_bytes}; at < end; at += line_bytes)
+    __builtin_prefetch(pointer_to(at));
+}
+
+std::vector<std::vector<Range>> ChangeWatch::share_out(const RangeSet& cards) const {
+  constexpr std::size_t most_parts = 128;
+  const std::uint64_t task_bytes = workers_.task_bytes();
+  std::vector<std::vector<Range>> tasks;
+  std::uint64_t bytes = task_bytes;
+  for (Range rest : cards) {
+    while (!rest.empty()) {
+      if (bytes >= task_bytes || tasks.back().size() == most_parts) {
+        tasks.emplace_back();
+        bytes = 0;
+      }
+      const Address end = std::min(rest.end, start_of(card_of(rest.begin + task_bytes)));
+      bytes += end - rest.begin;
+      tasks.back().push_back({std::exchange(rest.begin, end), end});
+    }
+  }
+  return tasks;
+}
+
 RangeSet ChangeWatch::write_changes_in(const RangeSet& cards) {
+  const std::vector<std::vector<Range>> tasks = share_out(cards);
   std::mutex mutex;
   std::vector<Address> tailed;
-  std::vector<Range> changed;
-  // A task takes all the cards of one stretch of the heap, however scattered they are.
-  std::vector<Range> tasks;
-  const std::uint64_t task_bytes = workers_.task_bytes();
-  for (const Range range : cards) {
-    tasks.push_back({origin_ + (range.begin - origin_) / task_bytes * task_bytes,
-                     origin_ + ((range.end - origin_ - 1) / task_bytes + 1) * task_bytes});
-  }
-  workers_.run(RangeSet(std::move(tasks)), [&](Range task, Worker& worker) {
+  std::vector<std::vector<Range>> stretches(tasks.size());
+  // Finding a long array's start takes long, so one task tells the next.
+  std::atomic<Address> last_holder = Address::null;
+  workers_.run(tasks.size(), [&](std::size_t task, Worker& worker) {
+    const std::vector<Range>& parts = tasks[task];
     PatchWriter writer(workers_, worker);
     std::vector<Address> found;
-    std::vector<Range> stretches;
-    Address searched = Address::null;
-    Address previous = Address::null;
-    for (const Range part : cards.within(task)) {
-      if (const Address begin = watched_.range_at(part.begin).begin; begin > searched) {
+    const Address first = parts.front().begin;
+    Address previous = last_holder;
+    if (previous >= first ||
+        (previous != Address::null && previous + worker.reader.shape(previous).bytes <= first))
+      previous = Address::null;
+    Address searched = previous == Address::null ? Address::null : first;
+    std::size_t prefetched = 0;
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+      // Scattered cards are all cache misses, and these can overlap.
+      constexpr std::size_t parts_ahead = 4;
+      for (; prefetched < std::min(index + parts_ahead, parts.size()); ++prefetched)
+        prefetch(parts[prefetched]);
+      if (const Address begin = watched_.range_at(parts[index].begin).begin; begin > searched) {
         searched = begin;
         previous = Address::null;
       }
-      rehash(part, [&](Range stretch) {
+      rehash(parts[index], [&](Range stretch) {
         // Search back only to the previous stretch, so that a long array's start is searched for once.
         previous = std::max(previous,
                             workers_.starts.last_in({std::exchange(searched, stretch.begin), stretch.begin}));
         writer.write_range(stretch, previous, found);
-        stretches.push_back(stretch);
+        stretches[task].push_back(stretch);
       });
     }
+    if (previous != Address::null) last_holder = previous;
     workers_.spill_patches(worker, ChunkKind::patches, workers_.side());
     const std::lock_guard lock(mutex);
     tailed.insert(tailed.end(), found.begin(), found.end());
-    changed.insert(changed.end(), stretches.begin(), stretches.end());
   });
   std::sort(tailed.begin(), tailed.end());
   tailed.erase(std::unique(tailed.begin(), tailed.end()), tailed.end());
   write_whole_objects(tailed, ChunkKind::patches, workers_);
+  std::vector<Range> changed;
+  for (const std::vector<Range>& some : stretches) changed.insert(changed.end(), some.begin(), some.end());
   return RangeSet(std::move(changed));
 }
 

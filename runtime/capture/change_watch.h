@@ -36,6 +36,9 @@ class ChangeWatch {
   /// The watched parts of the cards that the ranges touch.
   RangeSet cards_of(const RangeSet& ranges) const;
   RangeSet untouched(const RangeSet& tenured);
+  /// Cuts the cards into tasks, in ascending order, each of few ranges and about `task_bytes`.
+  std::vector<std::vector<Range>> share_out(const RangeSet& cards) const;
+  void prefetch(Range cards) const;
   /// Returns the cards that had changed.
   RangeSet write_changes_in(const RangeSet& cards);
   /// Updates the hashes of `range`, and calls `changed` for each stretch of cards whose hash was different.

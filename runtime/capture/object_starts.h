@@ -43,6 +43,8 @@ class ObjectStarts {
     return std::atomic_ref(cells_[index]).load(std::memory_order_relaxed);
   }
 
+  void prefetch(Address address) const { __builtin_prefetch(&cells_[cell_of(address)]); }
+
   /// Adds the starts in `bits`, whose first word is the cell `first`.
   void merge(std::uint64_t first, const std::uint64_t* bits, std::size_t count);
   void add(Address address) {

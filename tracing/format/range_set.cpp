@@ -4,8 +4,14 @@
 
 namespace heapreel {
 
+namespace {
+
+constexpr auto begins_earlier = [](Range left, Range right) { return left.begin < right.begin; };
+
+}  // namespace
+
 RangeSet::RangeSet(std::vector<Range> ranges) {
-  std::sort(ranges.begin(), ranges.end(), [](Range left, Range right) { return left.begin < right.begin; });
+  if (!std::ranges::is_sorted(ranges, begins_earlier)) std::ranges::sort(ranges, begins_earlier);
   for (const Range range : ranges) {
     if (range.empty()) continue;
     if (!ranges_.empty() && range.begin <= ranges_.back().end) {
@@ -41,8 +47,8 @@ std::vector<Range> RangeSet::within(Range range) const {
 }
 
 RangeSet operator|(const RangeSet& left, const RangeSet& right) {
-  std::vector<Range> both = left.ranges_;
-  both.insert(both.end(), right.begin(), right.end());
+  std::vector<Range> both(left.ranges_.size() + right.ranges_.size());
+  std::ranges::merge(left.ranges_, right.ranges_, both.begin(), begins_earlier);
   return RangeSet(std::move(both));
 }
 
