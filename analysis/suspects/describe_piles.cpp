@@ -2,7 +2,6 @@
 #include <set>
 #include <unordered_set>
 
-#include "analysis/graph/retained.h"
 #include "analysis/leaks/leaked_class.h"
 #include "analysis/leaks/naming.h"
 #include "analysis/suspects/piles.h"
@@ -249,7 +248,7 @@ std::vector<Suspect> describe_piles(HolderTree& tree, const Charges& charges, st
     groups = std::move(describer.groups);
   }
   tree.drop_weights();
-  const std::vector<Amount> retained = retained_by_groups(tree.tree().graph(), groups);
+  const std::vector<Amount> retained = freed_by_groups(tree.tree(), groups);
   auto next = retained.begin();
   for (std::size_t index = 0; index < piles.size(); ++index) {
     Suspect& suspect = suspects[index];

@@ -37,6 +37,9 @@ struct Pile {
 std::vector<Pile> join_owners(const HolderTree& tree, const Charges& charges,
                               std::span<const UseId> candidates);
 
+/// For each group: its members, and all that would not be strongly held without them.
+std::vector<Amount> freed_by_groups(const OwnerTree& tree, std::span<const std::vector<ObjectIndex>> groups);
+
 /// One suspect for each pile, in their order. Drops the tree's weights.
 std::vector<Suspect> describe_piles(HolderTree& tree, const Charges& charges, std::span<const Pile> piles,
                                     const Values& values, const ValueSource& stacks);
