@@ -6,6 +6,7 @@
 
 #include "tracing/format/errors.h"
 #include "tracing/format/intervals.h"
+#include "tracing/format/value_codec.h"
 
 namespace heapreel {
 
@@ -15,6 +16,10 @@ std::vector<Parameter> recording_parameters(const std::vector<Parameter>& more) 
       flag("--force", "Replace the trace if it exists"),
       flag("--light",
            "Short pauses: record a state every 30s (see --observe-every), and no short-lived object"),
+      {"--values", "LENGTH",
+       "Also record program data: boxed numbers, and the first 100 (or LENGTH) characters of surviving "
+       "strings",
+       Arity::flag},
       {"--pointers", "all|live",
        "'live' leaves out the references of objects that die in their first collection"},
       {"--sites", "off|sampled|all", "Which allocations get a stack and a thread; sampled by default"},
@@ -51,6 +56,8 @@ AgentSettings settings_from(const Arguments& arguments) {
     throw UsageError("--include chooses the classes for --detail, which is missing");
   if (!settings.detail.empty() && settings.max_size)
     throw UsageError("--detail does not go with --max-size: events would be lost between segments");
+  // The parser gives `true` for a flag without a value.
+  settings.value_length = parse_value_length(arguments.text("--values", "false"));
   settings.light = arguments.has("--light");
   if (settings.light && (!settings.detail.empty() || settings.sites == SiteMode::all))
     throw UsageError("--light goes with neither --detail nor --sites all, which need every object");

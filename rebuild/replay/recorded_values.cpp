@@ -11,9 +11,6 @@
 namespace heapreel {
 namespace {
 
-/// With more than this in memory, the runs that were read are forgotten.
-constexpr std::uint64_t most_loaded_bytes = 512U << 20;
-
 bool is_keyframe(const TraceReader& reader, State state) {
   const CollectionHeader& header = reader.collections()[raw(state.collection)].header;
   return state.side == Side::before ? header.keyframe_before : header.keyframe_after;
@@ -29,6 +26,9 @@ class SnapshotValues final : public ValueSource {
   }
   std::optional<Scalar> boxed(ObjectIndex object) const override {
     return may_have_value(object) ? values_.boxed_at(heap_->address(object)) : std::nullopt;
+  }
+  std::optional<std::span<const std::uint8_t>> raw_contents(ObjectIndex object) const override {
+    return may_have_value(object) ? values_.whole_text_at(heap_->address(object)) : std::nullopt;
   }
 
  private:
@@ -47,11 +47,6 @@ struct RecordedValues::RunValues {
 
   Chunk chunk;
   std::vector<ValueEvent> values;
-};
-
-struct RecordedValues::Found {
-  std::shared_ptr<const RunValues> run;  ///< Keeps `value` alive.
-  const ValueEvent* value = nullptr;
 };
 
 RecordedValues::RecordedValues(Recording recording, State state) : recording_(std::move(recording)) {
@@ -73,33 +68,32 @@ RecordedValues::RecordedValues(Recording recording, State state) : recording_(st
   }
 }
 
-RecordedValues::Found RecordedValues::find(Address object) const {
+const ValueEvent* RecordedValues::find(Address object) const {
   const auto next = runs_.upper_bound(object);
   const ChunkPlace* place = next == runs_.begin() ? nullptr : std::prev(next)->second;
-  if (place == nullptr) return {};
-  Found found;
-  {
-    const std::lock_guard lock(mutex_);
-    if (!loaded_.contains(place)) {
-      if (loaded_bytes_ > most_loaded_bytes) {
-        loaded_.clear();
-        loaded_bytes_ = 0;
-      }
-      const auto run = recording_.reader().read(
-          *place, [](Chunk chunk) { return std::make_shared<const RunValues>(std::move(chunk)); });
-      loaded_bytes_ += run->chunk.bytes() + run->values.size() * sizeof(ValueEvent);
-      loaded_[place] = run;
-    }
-    found.run = loaded_[place];
+  if (place == nullptr) return nullptr;
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<const RunValues>& run = loaded_[place];
+  if (!run) {
+    run = recording_.reader().read(
+        *place, [](Chunk chunk) { return std::make_shared<const RunValues>(std::move(chunk)); });
   }
+  const std::vector<ValueEvent>& values = run->values;
+  lock.unlock();
   const Position position = PositionScale(recording_.run().reserved).position(object);
-  const auto value = std::ranges::lower_bound(found.run->values, position, {}, &ValueEvent::object);
-  if (value != found.run->values.end() && value->object == position) found.value = &*value;
-  return found;
+  const auto value = std::ranges::lower_bound(values, position, {}, &ValueEvent::object);
+  return value != values.end() && value->object == position ? &*value : nullptr;
+}
+
+std::optional<std::span<const std::uint8_t>> RecordedValues::whole_text_at(Address string) const {
+  const ValueEvent* value = find(string);
+  if (value == nullptr || !is_text(value->kind)) return std::nullopt;
+  const bool is_whole = value->text.size() / (value->kind == ValueKind::utf16 ? 2 : 1) == value->number;
+  return is_whole ? std::optional(value->text) : std::nullopt;
 }
 
 std::optional<Text> RecordedValues::text_at(Address string, std::size_t most) const {
-  const auto [run, value] = find(string);
+  const ValueEvent* value = find(string);
   if (value == nullptr || !is_text(value->kind)) return std::nullopt;
   const bool is_wide = value->kind == ValueKind::utf16;
   std::u16string units(std::min(most, value->text.size() / (is_wide ? 2 : 1)), u'\0');
@@ -109,7 +103,7 @@ std::optional<Text> RecordedValues::text_at(Address string, std::size_t most) co
 }
 
 std::optional<Scalar> RecordedValues::boxed_at(Address box) const {
-  const auto [run, value] = find(box);
+  const ValueEvent* value = find(box);
   if (value == nullptr) return std::nullopt;
   switch (value->kind) {
     case ValueKind::boolean: return value->number != 0;

@@ -13,27 +13,29 @@
 namespace heapreel {
 
 struct ChunkPlace;
+struct ValueEvent;
 
-/// Making one reads the checkpoints since the last keyframe. A run's values are read when they are asked for.
+/// Making one reads the checkpoints since the last keyframe. A run's values are read when they are
+/// first asked for, and then kept.
 /// Thread-safe. Everything throws InputError on a damaged trace.
 class RecordedValues {
  public:
   RecordedValues(Recording recording, State state);
 
-  // Both are empty for any other object, and for one whose value was not recorded.
+  // All are empty for any other object, and for one whose value was not recorded.
   std::optional<Text> text_at(Address string, std::size_t most) const;
   std::optional<Scalar> boxed_at(Address box) const;
+  /// A string's characters as they are stored, if it was recorded whole. Valid as long as this is.
+  std::optional<std::span<const std::uint8_t>> whole_text_at(Address string) const;
 
  private:
   struct RunValues;
-  struct Found;
-  Found find(Address object) const;
+  const ValueEvent* find(Address object) const;
 
   Recording recording_;
   std::map<Address, const ChunkPlace*> runs_;  ///< By where they begin. Null for a run without values.
   mutable std::mutex mutex_;
   mutable std::map<const ChunkPlace*, std::shared_ptr<const RunValues>> loaded_;
-  mutable std::uint64_t loaded_bytes_ = 0;
 };
 
 /// The same by object. `heap` is a state of the recording.

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "rebuild/replay/moves.h"
 #include "rebuild/replay/reference_check.h"
+#include "tracing/format/value_codec.h"
 
 namespace heapreel {
 namespace {
@@ -28,6 +30,7 @@ class Verifier {
     check_roots(roots);
     check_references(roots);
     const bool lacks_before = source_.stored(state_.collection).header.info.lacks_before;
+    check_values();
     if (state_.side == (lacks_before ? Side::after : Side::before)) check_samples();
     if (state_.side == Side::before) {
       check_allocations();
@@ -108,10 +111,21 @@ class Verifier {
     }
   }
 
+  void check_values() {
+    for (const ChunkPlace& place : source_.stored(state_.collection).all(ChunkKind::values, state_.side)) {
+      const bool has_stray = source_.recording().reader().read(place, [&](const Chunk& chunk) {
+        return std::ranges::any_of(read_values(chunk), [&](const ValueEvent& value) {
+          return rebuilder_.heap().block_at(value.object) == nullptr;
+        });
+      });
+      if (has_stray) report("a value lies outside the heap's objects");
+    }
+  }
+
   /// Replay reads every kind that it knows.
   void check_other_chunks() {
     for (const ChunkPlace& place : source_.stored(state_.collection).chunks) {
-      if (place.header.kind > ChunkKind::deaths)
+      if (place.header.kind > ChunkKind::deaths && place.header.kind != ChunkKind::values)
         source_.recording().reader().read(place, [](const Chunk&) {});
     }
   }

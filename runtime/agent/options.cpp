@@ -9,6 +9,7 @@
 #include "tracing/format/intervals.h"
 #include "tracing/format/typed_text.h"
 #include "tracing/format/units.h"
+#include "tracing/format/value_codec.h"
 
 namespace heapreel::agent {
 namespace {
@@ -81,6 +82,8 @@ void set(Options& options, const std::string& key, const std::string& value) {
     options.final_gc = choice(value, {"false", "true"}) != 0;
   else if (key == "light")
     options.light = choice(value, {"false", "true"}) != 0;
+  else if (key == "values")
+    options.value_length = parse_value_length(value);
   else if (key == "detail")
     set_detail(options.detail, value);
   else if (key == "include")

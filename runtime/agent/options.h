@@ -24,6 +24,7 @@ struct Options {
   std::optional<std::chrono::nanoseconds> max_pause;
   bool final_gc = true;
   bool light = false;
+  std::uint32_t value_length = 0;  ///< See RunInfo.
   detail::Choice detail;
   Shortcuts shortcuts = Shortcuts::where_quicker;
 

@@ -28,6 +28,7 @@ TraceWriter create_trace(jvmtiEnv& jvmti, const Options& options, RunInfo run, b
   run.sample_interval_bytes = options.sample_interval_bytes();
   run.attached = attached;
   run.light = options.light;
+  run.value_length = options.value_length;
   // One command can start several JVMs, and process ids repeat between containers.
   std::filesystem::path path = options.output;
   for (unsigned attempt = 1;; ++attempt) {
@@ -80,6 +81,7 @@ Session::Session(jvmtiEnv& jvmti, JNIEnv& jni, Options options, bool attached)
       .threads = static_cast<unsigned>(std::min(processors, max_threads)),
       .shortcuts = options_.shortcuts,
       .light = options_.light};
+  if (options_.value_length > 0) recording.values = {heap_.value_layout(), options_.value_length};
   // Detailed events would be written among the chunks of the collection before them.
   if (!options_.detail.any() && heap_.has_movable_pages()) {
     recording.has_room_for_eden = [this, room = MemoryRoom()](std::uint64_t bytes, std::uint64_t held) {

@@ -8,6 +8,7 @@ Recorder::Recorder(HeapView& heap, NameRegistry& names, BackgroundWriter& output
     : names_(names),
       options_(std::move(options)),
       workers_(heap, output, options_.threads, options_.task_bytes, options_.shortcuts) {
+  if (options_.values) values_.emplace(workers_, *options_.values);
   if (options_.light) {
     follower_.emplace(workers_);
   } else if (options_.has_room_for_eden && options_.shortcuts != Shortcuts::never) {
@@ -82,6 +83,7 @@ CollectionInfo Recorder::observation_info(bool at_exit) {
 // Its first checkpoint says what changed, and its second is empty.
 void Recorder::write_observation(const Opening& opening, std::span<const Allocation> sampled, bool at_exit) {
   const RootSet roots = write_first_checkpoint(opening, sampled, nullptr, false).roots;
+  if (values_) values_->write_eden(open_.first.runs, opening.map, roots, open_.header.keyframe_before);
   changes_.watch(open_.new_young - open_.slotless);
   for (const Side side : {Side::before, Side::after})
     workers_.output.add(to_chunk(roots, side, workers_.scale));
@@ -116,6 +118,8 @@ void Recorder::before_collection(std::span<const Allocation> sampled, bool wants
     FirstCheckpoint first =
         write_first_checkpoint(opening, pause_.records == 0 ? sampled : std::span<const Allocation>(),
                                options_.pointers == PointerMode::live ? &withheld_ : nullptr, true);
+    if (values_ && opening.outlook == Outlook::marks)
+      values_->write_eden(open_.first.runs, opening.map, first.roots, open_.header.keyframe_before);
     if (open_.unread.empty()) open_.outside_targets = targets_from_outside(first.new_holders);
     if (open_.outside_targets) {
       for (const RootEvent& root : first.roots.roots)

@@ -23,6 +23,7 @@
 #include "runtime/capture/move_finder.h"
 #include "runtime/capture/name_registry.h"
 #include "runtime/capture/stack_word_filter.h"
+#include "runtime/capture/value_writer.h"
 
 namespace heapreel {
 
@@ -33,6 +34,7 @@ struct RecorderOptions {
   Shortcuts shortcuts = Shortcuts::where_quicker;
   std::uint64_t task_bytes = 1U << 20;
   bool light = false;
+  std::optional<ValueOptions> values;  ///< Without it, the trace holds no program data.
   /// Whether there is memory for an image of eden, of which the recorder already holds `held` bytes. Without
   /// this, eden is always read in the pause.
   std::function<bool(std::uint64_t bytes, std::uint64_t held)> has_room_for_eden;
@@ -112,6 +114,7 @@ class Recorder {
   ChangeWatch changes_{workers_};
   SourceTable sources_{workers_};
   MoveFinder moves_{workers_, sources_};
+  std::optional<ValueWriter> values_;
   ChunkStash withheld_;
   RangeSet described_;
   bool has_described_ = false;

@@ -42,6 +42,7 @@ Recorder::FirstCheckpoint Recorder::write_first_checkpoint(const Opening& openin
   workers_.starts.set_unknown(open_.unread);
   request.ranges = objects - described_ - open_.unread;
   Described description = describe(request, opening.map, workers_);
+  if (values_) values_->write_outside_eden(description.runs, opening.map);
   described_ = objects - open_.unread;
   has_described_ = true;
 
@@ -76,6 +77,7 @@ RootSet Recorder::write_second_checkpoint(const Outcome& outcome) {
   drop(dropped - evacuated - open_.vacated);
   if (outcome.marked) write_deaths(outcome.map);
   Described description = describe({added}, outcome.map, workers_);
+  if (values_) values_->write_survivors(description.runs);
   if (!evacuated.empty() || !open_.unread.empty()) {
     const bool traceable = open_.outside_targets && outcome.moves_complete;
     sources_.open(description.runs);

@@ -61,6 +61,10 @@ void Recorder::write_catch_up(const HeapMap& map, const Outcome* outcome, Collec
   if (outcome != nullptr)
     stack_words->filter(roots, outcome->evacuated, vacated, workers_.calling_worker().reader);
   workers_.output.add(to_chunk(roots, Side::after, workers_.scale));
+  if (values_) {
+    values_->write_outside_eden(description.runs, map);
+    values_->write_eden(description.runs, map, roots, false);
+  }
   write_samples(follower_->take_samples());
   Checkpoint checkpoint = checkpoint_of(map, std::move(description.runs));
   follower_->write(checkpoint, kept, sources_);

@@ -10,6 +10,7 @@
 #include "runtime/hotspot/native_memory.h"
 #include "runtime/hotspot/tails.h"
 #include "runtime/hotspot/thread_roots.h"
+#include "runtime/hotspot/value_classes.h"
 
 namespace heapreel::hotspot {
 
@@ -28,6 +29,7 @@ class HotSpotHeap final : public HeapView {
   std::uint64_t committed_bytes() const { return collector_->committed_bytes(); }
   /// Whether the heap is plain memory, whose pages may be exchanged for others.
   bool has_movable_pages() const;
+  ValueLayout value_layout() const { return find_value_layout(jvm_, reader_); }
 
   const Encoding& encoding() const override { return jvm_.encoding; }
   Opening begin_collection() override;

@@ -28,6 +28,7 @@ std::string agent_options(const AgentSettings& settings) {
                                     escaped(fs::absolute(settings.output).string()),
                                     name_of(settings.pointers), name_of(settings.sites), settings.final_gc);
   if (settings.light) options += ",light=true";
+  if (settings.value_length > 0) options += fmt::format(",values={}", settings.value_length);
   if (settings.sample_interval) options += fmt::format(",sample-interval={}", *settings.sample_interval);
   if (!settings.observe_every.empty()) options += ",observe-every=" + escaped(settings.observe_every);
   if (settings.max_size) options += fmt::format(",max-size={}", *settings.max_size);

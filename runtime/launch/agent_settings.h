@@ -22,6 +22,7 @@ struct AgentSettings {
   std::optional<std::chrono::nanoseconds> max_pause;
   bool final_gc = true;
   bool light = false;
+  std::uint32_t value_length = 0;   ///< See RunInfo.
   std::vector<std::string> detail;  ///< `access`, `calls`.
   std::string include;              ///< A class pattern; empty for the agent's default.
 

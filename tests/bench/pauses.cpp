@@ -129,6 +129,8 @@ void measure_service() {
   const Words program = {"-Xms3g",  "-Xmx3g", "-Xmn256m", "@" HEAPREEL_WORKLOADS "/service.args",
                          "3000000", "25"};
   std::vector<Variant> variants = recorded;
+  variants.push_back({"`--values`", "values=true"});
+  const std::vector<Variant> in_table = variants;
   variants.push_back(plain);
   std::map<std::string, std::map<std::string, Series>> figures;
   for (int round = 0; round < rounds(); ++round) {
@@ -158,7 +160,7 @@ void measure_service() {
   Table table("A service", {"Recording", "The collector's pause, ms", "Added, ms", "Share", "p99, ms",
                             "p99 against plain", "Added memory, MiB", "Trace, MiB"});
   table.add({plain.name, "", "", "", figures[plain.name]["p99"].with_extremes(0), "", "", ""});
-  for (const Variant& variant : recorded) {
+  for (const Variant& variant : in_table) {
     std::map<std::string, Series>& own = figures[variant.name];
     table.add({variant.name, own["collector"].with_extremes(0), own["added"].with_extremes(1),
                own["share"].with_extremes(2), own["p99"].with_extremes(0), own["times"].with_extremes(2),

@@ -25,6 +25,7 @@ public class Piles {
     static final ThreadLocal<List<Order>> pending = ThreadLocal.withInitial(ArrayList::new);
     static final ExecutorService pool = Executors.newFixedThreadPool(10);
     static int next;
+    static volatile String scratch;
 
     static Order order(String scenario) {
         return new Order((scenario.equals("hostile") ? "=\u001b[2J<b>\u20ac/" : "acme/order-") + next++);
@@ -32,6 +33,7 @@ public class Piles {
 
     static void add(String scenario, int count) throws Exception {
         for (int i = 0; i < count; i++) {
+            scratch = "scratch-" + next;
             Order order = order(scenario);
             if (scenario.equals("few_sessions")) sessions.computeIfAbsent(next % 8, key -> new Session()).history.add(order);
             else if (scenario.equals("many_sessions")) sessions.computeIfAbsent(next / 3, key -> new Session()).history.add(order);

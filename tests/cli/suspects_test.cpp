@@ -1,4 +1,4 @@
-// `leaks` on heap dumps: one, several, and those that `--by-dumps` takes.
+// `leaks` on heap dumps: one, several, and those that `--by-dumps` takes. And keys in a trace with values.
 #include <gmock/gmock.h>
 
 #include <cstdlib>
@@ -171,6 +171,70 @@ TEST_P(SuspectsOnEachJdk, ByDumpsSaysItsCostFirstAndFindsTheLeak) {
 
 INSTANTIATE_TEST_SUITE_P(, SuspectsOnEachJdk, testing::Values(8, 11, 17, 25),
                          testing::PrintToStringParamName());
+
+class TraceWithValues : public Suspects, public testing::WithParamInterface<Jvm> {
+ protected:
+  TraceWithValues() { jvm_ = GetParam(); }
+
+  int count(const std::string& rows) const {
+    return ask({"sql", "run.reel", "SELECT count(*) AS n FROM " + rows}).at(0)["n"];
+  }
+
+  void expect_samples(std::size_t length) const {
+    const Json answer = ask({"sql", "run.reel",
+                             "SELECT text(e.value) AS text FROM classes c, entries e WHERE c.name = 'Piles' "
+                             "AND e.object = ref(c.object, 'samples') ORDER BY text(e.key)"});
+    Words texts;
+    for (const Json& row : answer)
+      texts.push_back(row["text"].is_null() ? "null" : row["text"].get<std::string>());
+    EXPECT_THAT(
+        texts, testing::ElementsAre("caf\u00e9", "\u20ac \U0001F600", std::string(length, 'x'),
+                                    "-123456789012", "-1000", "-300", "-5", "1.5", "2.25", "true", "\u20ac"));
+  }
+};
+
+TEST_P(TraceWithValues, AreTheProgramsAndGiveAFindingItsKeys) {
+  const Words headers = jvm_.major >= 25 ? Words{"-XX:+UseCompactObjectHeaders"} : Words{};
+  std::string rounds;
+  for (int round = 0; round < 12; ++round) rounds += "\ngc\n";
+  const RunResult result = heapreel(
+      Words{"record", "--values=30", "--"} + piles("plain", headers + Words{"-Xmn4m", "-Xmx160m"}), rounds);
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_TRUE(has(result.err, "holds program data"));
+  EXPECT_EQ(ask({"info", "run.reel"})["value_length"], 30);
+  EXPECT_TRUE(has(heapreel({"info", "run.reel"}).out, "holds program data"));
+  EXPECT_EQ(heapreel({"verify", "run.reel"}).status, 0);
+  expect_samples(30);
+
+  const Json answer = ask({"leaks", "run.reel"});
+  EXPECT_EQ(answer["holds_values"], true);
+  EXPECT_EQ(answer["findings"].at(0)["keys"]["pattern"], "acme/order-*");
+  EXPECT_FALSE(has(heapreel({"leaks", "run.reel", "--no-values"}).out, "acme"));
+}
+
+TEST_P(TraceWithValues, OfAnObservationLeaveOutEdensGarbage) {
+  const std::unique_ptr<Process> process = start_piles("steady", {"-Xms256m", "-Xmx256m", "-Xmn200m"});
+  const RunResult result = heapreel({"attach", std::to_string(process->pid()), "--values", "--light",
+                                     "--observe-every", "100ms", "--duration", "1s"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  expect_samples(100);
+  EXPECT_EQ(count("objects WHERE class = 'Piles$Order' AND reach(id) = 'strong' AND value(id, 'id') NOT LIKE "
+                  "'acme/order-%'"),
+            0);
+  // One order may be in its constructor, and one scratch string in a local variable, at each of the pauses.
+  const int states = ask({"info", "run.reel"})["observations"];
+  EXPECT_LE(count("objects WHERE class = 'Piles$Order' AND value(id, 'id') IS NULL"), states);
+  EXPECT_LE(count("objects WHERE class = 'java.lang.String' AND text(id) LIKE 'scratch-%'"), 3 * states);
+  EXPECT_GT(count("objects WHERE class = 'java.lang.String' AND text(id) IS NULL"), 10'000);
+}
+
+HEAPREEL_ON_EACH_JVM(TraceWithValues);
+
+TEST_F(Suspects, AValueLengthHasALimit) {
+  for (const char* option : {"--values=1001", "--values=long", "--values=-1"})
+    EXPECT_TRUE(
+        refuses(heapreel(Words{"record", option, "--"} + piles("plain")), 2, "up to 1000 characters"));
+}
 
 }  // namespace
 }  // namespace heapreel::test

@@ -18,7 +18,8 @@ int main(int count, char** arguments) try {
   for (std::uint32_t seed = 1; seed <= 12; ++seed) {
     test::FakeRun run(seed, {.pointers = seed % 4 == 0 ? PointerMode::live : PointerMode::all,
                              .gaps = seed % 3 == 0,
-                             .steps = 120});
+                             .steps = 120,
+                             .value_length = seed % 2 == 1 ? 20U : 0U});
     run.collect(4);
     run.finish();
     const std::string name = fmt::format("seed-{}", seed);

@@ -2,6 +2,7 @@
 // they reach the decoders.
 #include <tbb/global_control.h>
 
+#include "rebuild/replay/recorded_values.h"
 #include "rebuild/replay/replay.h"
 #include "rebuild/replay/verify.h"
 #include "tests/fuzz/input_file.h"
@@ -34,7 +35,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     replay.seek(State::at_ordinal(ordinal));
     if (size % 4 != 0 && ordinal % 2 == 0) replay.snapshot_without_new_garbage();
     if (size % 4 != 0 && ordinal % 2 == 1) replay.moves();
-    replay.snapshot();
+    const Snapshot heap = replay.snapshot();
+    const RecordedValues values(recording, State::at_ordinal(ordinal));
+    for (ObjectIndex object = 0; object < heap.size(); ++object) {
+      values.text_at(heap.address(object), size % 200);
+      values.whole_text_at(heap.address(object));
+      values.boxed_at(heap.address(object));
+    }
   }
   return 0;
 } catch (const InputError&) {

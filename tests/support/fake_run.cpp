@@ -5,12 +5,28 @@
 namespace heapreel::test {
 namespace {
 
-RunInfo run_of(const Encoding& encoding, PointerMode pointers) {
+RunInfo run_of(const Encoding& encoding, const FakeRunOptions& options) {
   return {.runtime = "fake",
           .reserved = encoding.reserved,
           .alignment = encoding.alignment,
           .reference_bytes = encoding.reference_bytes,
-          .pointers = pointers};
+          .pointers = options.pointers,
+          .value_length = options.value_length};
+}
+
+/// The fake heap's classes have keys in a row: eight of instances, and then an array of bytes. Every object
+/// has a header of 16 bytes, whose first byte is odd.
+std::optional<ValueOptions> values_of(const FakeRunOptions& options, std::uint32_t seed) {
+  constexpr std::uint64_t first_key = 0x5000;
+  if (options.value_length == 0) return std::nullopt;
+  return ValueOptions{
+      {.boxes = {{first_key, ValueKind::integer, 8, 4}, {first_key + 1, ValueKind::float64, 8, 8}},
+       .string_key = first_key + 3,
+       .array_offset = 16,
+       .coder_offset = seed % 4 == 1 ? 0U : 7U,
+       .byte_array_key = first_key + 8,
+       .elements_offset = 16},
+      options.value_length};
 }
 
 }  // namespace
@@ -19,12 +35,13 @@ FakeRun::FakeRun(std::uint32_t seed, FakeRunOptions options)
     : options_(options),
       random_(seed),
       heap_(names_, seed, options.style),
-      output_(TraceWriter(path(), run_of(heap_.encoding(), options.pointers), options.max_bytes)),
+      output_(TraceWriter(path(), run_of(heap_.encoding(), options), options.max_bytes)),
       recorder_(heap_, names_, output_,
                 {.pointers = options.pointers,
                  .threads = 1 + seed % 4,
                  .shortcuts = seed % 5 < 3 ? Shortcuts::always : Shortcuts::never,
-                 .task_bytes = 1024}) {}
+                 .task_bytes = 1024,
+                 .values = values_of(options, seed)}) {}
 
 void FakeRun::collect(int times) {
   using enum FakeCollection;

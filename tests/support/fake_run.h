@@ -17,7 +17,8 @@ struct FakeRunOptions {
   bool observes = false;  ///< About every second pause is an observation.
   bool derived_pointers = false;
   FakeStyle style = FakeStyle::plain;
-  int steps = 400;  ///< Of the program, between two collections.
+  int steps = 400;                 ///< Of the program, between two collections.
+  std::uint32_t value_length = 0;  ///< Unless 0, some classes are recorded as if they were strings and boxes.
 };
 
 class FakeRun {

@@ -1,6 +1,25 @@
 #include "tracing/format/value_codec.h"
 
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "tracing/format/errors.h"
+#include "tracing/format/typed_text.h"
+
 namespace heapreel {
+
+std::uint32_t parse_value_length(std::string_view text) {
+  const std::string word = lower_case(trimmed(text));
+  if (word == "true" || word == "false") return word == "true" ? default_value_length : 0;
+  std::uint32_t length = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), length);
+  if (error != std::errc() || end != word.data() + word.size() || length > max_value_length) {
+    throw UsageError(fmt::format("'{}' is no length for recorded strings: give up to {} characters", text,
+                                 max_value_length));
+  }
+  return length;
+}
 
 void ValueEncoder::add(const ValueEvent& value) {
   objects_.put_delta(value.object);

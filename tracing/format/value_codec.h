@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "tracing/format/chunk.h"
@@ -12,6 +13,9 @@ namespace heapreel {
 /// How many characters of a string are recorded, unless the user says otherwise, and at most.
 inline constexpr std::uint32_t default_value_length = 100;
 inline constexpr std::uint32_t max_value_length = 1000;
+
+/// A number of characters; `true` for the default, and `false` or 0 for no values. Throws UsageError.
+std::uint32_t parse_value_length(std::string_view text);
 
 enum class ValueKind : std::uint8_t { latin1, utf16, boolean, character, integer, float32, float64 };
 
