@@ -108,7 +108,9 @@ std::string Explorer::overview(const ProgressListener& listener) {
   std::optional<Input> trace;
   if (is_dump) {
     state_listener_ = listener;
-    state_for({}).announce("looking for suspects");
+    listener("reading the dump", 0, 0);
+    input_.dump();
+    listener("looking for suspects", 0, 0);
   } else {
     trace.emplace(path_, input_options(listener, true));
   }

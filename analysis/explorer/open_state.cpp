@@ -11,6 +11,7 @@ namespace heapreel {
 namespace {
 
 constexpr std::size_t most_kept_groupings = 12;
+constexpr ObjectIndex lookups_that_make_an_index = 32;
 
 }  // namespace
 
@@ -30,6 +31,12 @@ OpenState::OpenState(Input& input, std::optional<State> at, const Descriptions& 
     groups({"class", "site"}, Scope::reachable);
     groups({"holder", "site"}, Scope::reachable);
   }
+  announce("drawing the heap");
+  picture_ = examine_state(*loaded_, HolderNames(holders()),
+                           at_ ? cell_size_at(input.recording(), at_->collection) : 0);
+  // A snapshot makes its index of ids once it has been asked often enough. That should not fall on a click.
+  for (ObjectIndex object = 0; object < std::min(heap().size(), lookups_that_make_an_index); ++object)
+    heap().find(heap().id(object));
   announce("finding values");
   Caveats told_when_asked;
   values_if_readable(input, loaded_->shared_snapshot(), told_when_asked);
@@ -51,13 +58,26 @@ ObjectFilter OpenState::filter(Scope scope) const {
   return [&reach = loaded_->reach()](ObjectIndex object) { return is_strong(reach[object]); };
 }
 
+std::vector<Group> OpenState::count(const std::vector<std::string>& names, Scope scope) {
+  // Finer groups add up to these without a pass over the heap, unless they are estimates.
+  for (const KeptGroups& finer : kept_) {
+    const std::size_t place =
+        std::ranges::find(finer.names, names.size() == 1 ? names[0] : "") - finer.names.begin();
+    if (place == finer.names.size() || finer.scope != scope || is_estimated(chain_of(finer.names))) continue;
+    Groups sums;
+    for (const Group& group : finer.groups) sums[{group.key[place]}] += group.amount;
+    return largest_first(sums);
+  }
+  return largest_groups(heap(), chain(names), filter(scope));
+}
+
 const std::vector<Group>& OpenState::groups(const std::vector<std::string>& names, Scope scope) {
   const auto found = std::ranges::find_if(
       kept_, [&](const KeptGroups& each) { return each.names == names && each.scope == scope; });
   if (found != kept_.end()) {
     std::rotate(kept_.begin(), found, found + 1);
   } else {
-    kept_.push_front({names, scope, largest_groups(heap(), chain(names), filter(scope))});
+    kept_.push_front({names, scope, count(names, scope)});
     if (kept_.size() > most_kept_groupings) kept_.pop_back();
   }
   return kept_.front().groups;

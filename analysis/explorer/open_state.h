@@ -11,14 +11,15 @@
 #include "analysis/classify/census.h"
 #include "analysis/explorer/question.h"
 #include "analysis/query/input.h"
+#include "analysis/report/examination.h"
 
 namespace heapreel {
 
 /// One thread at a time may use it.
 class OpenState {
  public:
-  /// Loads the state, and works out its dominators, its holders and its most wanted groups. `input` and
-  /// `descriptions` must outlive it.
+  /// Loads the state, and works out its dominators, its holders, its picture and its most wanted groups.
+  /// `input` and `descriptions` must outlive it.
   OpenState(Input& input, std::optional<State> at, const Descriptions& descriptions);
 
   Input& input() const { return input_; }
@@ -29,6 +30,7 @@ class OpenState {
   const Snapshot& heap() const { return loaded_->snapshot(); }
   const Structures& structures() const { return *structures_; }
   Holders& holders() const { return loaded_->holders(structures_); }
+  const ExaminedState& picture() const { return picture_; }
   /// For a piece of work that has no steps. Throws Cancelled if the asker has gone.
   void announce(const std::string& work) const { input_.progress(work)(0, 0); }
 
@@ -45,11 +47,14 @@ class OpenState {
     std::vector<Group> groups;
   };
 
+  std::vector<Group> count(const std::vector<std::string>& names, Scope scope);
+
   Input& input_;
   std::optional<State> at_;
   const Descriptions& descriptions_;
   std::shared_ptr<LoadedState> loaded_;
   std::shared_ptr<const Structures> structures_;
+  ExaminedState picture_;
   std::map<std::string, Classifier> classifiers_;
   std::deque<KeptGroups> kept_;  ///< The most recently used first.
 };

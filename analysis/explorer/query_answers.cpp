@@ -26,17 +26,16 @@ Answer ask_quietly(Input& input, const Query& query) {
 }  // namespace
 
 Record answer_picture(OpenState& state, const Question& /*question*/) {
-  state.announce("drawing the heap");
-  const std::optional<State> at = state.at();
-  const std::uint64_t cell_bytes = at ? cell_size_at(state.input().recording(), at->collection) : 0;
   NameTable names(state.heap().catalog(), state.structures());
-  Record picture = picture_section(examine_state(state.loaded(), HolderNames(state.holders()), cell_bytes),
-                                   state.heap().catalog(), names);
+  Record picture = picture_section(state.picture(), state.heap().catalog(), names);
   return {{"picture", std::move(picture)}, {"names", names.names()}, {"platform", names.platform()}};
 }
 
 Record answer_show(OpenState& state, const Question& question) {
-  return page_of(ask_quietly(state.input(), ShowQuery{.object = question.id(), .at = state.at()}), question);
+  // One entry more tells the page that there are more.
+  const ShowQuery query{
+      .object = question.id(), .at = state.at(), .most_entries = question.offset() + question.limit() + 1};
+  return page_of(ask_quietly(state.input(), query), question);
 }
 
 Record answer_referrers(OpenState& state, const Question& question) {

@@ -53,7 +53,7 @@ std::map<std::string, std::string> Question::conditions() const {
 
 Record page_of(const Answer& answer, const Question& question) {
   const Table& all = answer.table;
-  const std::size_t offset = std::min(question.has("offset") ? question.number("offset") : 0, all.row_count);
+  const std::size_t offset = std::min(question.offset(), all.row_count);
   Table page = all;
   page.row_count = std::min(all.row_count - offset, question.limit());
   page.row = [&](std::size_t index) { return all.row(offset + index); };

@@ -24,7 +24,8 @@ struct Question {
   std::uint64_t number(const std::string& key) const;
 
   ObjectId id() const { return ObjectId{number("id")}; }
-  /// How many rows to give.
+  /// How many rows to skip, and how many to give.
+  std::size_t offset() const { return has("offset") ? number("offset") : 0; }
   std::size_t limit() const;
   /// The parameters `where.CLASSIFIER`: the label that an object must have, by the classifier's name.
   std::map<std::string, std::string> conditions() const;

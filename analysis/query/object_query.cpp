@@ -8,6 +8,7 @@
 #include "analysis/classify/class_pattern.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/collected.h"
+#include "rebuild/heap/parallel.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -72,11 +73,16 @@ Answer referrers(const Input& input, LoadedState& state, const ObjectFilter& is_
   const HeapGraph& graph = state.graph();
   const std::vector<Root> roots = roots_of(graph, is_target);
   const auto edges = std::make_shared<std::vector<Edge>>();
-  for (ObjectIndex source = 0; source < graph.size(); ++source) {
-    graph.for_each_edge(source, [&](const Edge& edge) {
-      if (is_target(edge.target)) edges->push_back(edge);
-    });
-  }
+  find_then_use_in_order<Edge>(
+      graph.size(),
+      [&](std::size_t first, std::size_t last, std::vector<Edge>& found) {
+        for (auto source = static_cast<ObjectIndex>(first); source < last; ++source) {
+          graph.for_each_edge(source, [&](const Edge& edge) {
+            if (is_target(edge.target)) found.push_back(edge);
+          });
+        }
+      },
+      [&](const std::vector<Edge>& found) { edges->insert(edges->end(), found.begin(), found.end()); });
   const auto row = [heap = state.shared_snapshot(), roots, edges](std::size_t index) {
     return index < roots.size() ? root_row(*heap, roots[index])
                                 : edge_row(*heap, (*edges)[index - roots.size()]);

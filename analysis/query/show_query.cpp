@@ -68,11 +68,11 @@ Table field_table(const Cells& cells, std::vector<FieldValue> fields, bool is_te
 /// The entries of a collection or an array.
 class EntryTables {
  public:
-  EntryTables(Cells cells, ObjectIndex object, bool is_map)
+  EntryTables(Cells cells, ObjectIndex object, bool is_map, std::size_t most_entries)
       : cells_(std::move(cells)), object_(object), is_map_(is_map) {
     cells_.values->collections().for_each(object, [&](const CollectionEntry& entry) {
       entries_->push_back(entry);
-      return true;
+      return entries_->size() != most_entries;
     });
   }
 
@@ -164,7 +164,7 @@ Answer ask(Input& input, const ShowQuery& query) {
   std::vector<Table> tables{field_table(others, fields, true)};
   tables[0].lead = heading_of(own, object);
   if (collection || is_array) {
-    const EntryTables entries(others, object, collection && collection->is_map);
+    const EntryTables entries(others, object, collection && collection->is_map, query.most_entries);
     summary.push_back({"fields", records_of(answer.table)});
     answer.table = entries.table(false);
     tables.push_back(entries.table(true));

@@ -19,6 +19,8 @@ struct ShowQuery {
   /// The most characters of each string; 0 is all. By default 10,000 of the object itself, and 100 of others.
   std::optional<std::size_t> text_length;
   bool internals = false;  ///< Text has the fields that the platform's collections and strings declare too.
+  std::size_t most_entries =
+      0;  ///< The rows end there, which spares the walk of a large collection. 0 is all.
 };
 Answer ask(Input& input, const ShowQuery& query);
 

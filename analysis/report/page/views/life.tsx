@@ -1,9 +1,10 @@
 // An object's life, from birth to death.
 import { addressWith } from "../address";
 import { useInput } from "../answers/input";
+import { isTrace } from "../answers/overview";
 import { LifeEvent, ObjectFacts } from "../answers/questions";
 import { stateText, time, words } from "../format";
-import { Asked } from "../widgets/asked";
+import { Asked, IfWanted } from "../widgets/asked";
 import { ClassLink, Frames, SiteLink } from "../widgets/names";
 import { Card, Caveats, Note } from "../widgets/parts";
 import { useAt } from "../widgets/states";
@@ -17,7 +18,9 @@ export function Birth({ birth }: { birth: NonNullable<ObjectFacts["birth"]> }) {
 
 export function Life({ id }: { id: string }) {
   const at = useAt();
-  if (useInput().outline.is_light) {
+  const { outline, overview } = useInput();
+  const objects = overview && isTrace(overview) ? overview.collections.at(-1)!.after.objects : 0;
+  if (outline.is_light) {
     return (
       <Card title="Life">
         <Note>
@@ -36,16 +39,18 @@ export function Life({ id }: { id: string }) {
     numberColumn("At", (event) => event.time_ns, time), textColumn("Space", (event) => event.space), textColumn("Address", (event) => event.address)];
   return (
     <Card title="Life">
-      <Asked question="history" of={{ id, limit: 10_000 }}>{(history) => (
-        <>
-          <p>
-            An object of <ClassLink name={history.class} />{history.site && <>, allocated at <SiteLink name={history.site} /></>}.
-            {history.exists_at_end && " It is still in the heap when the trace ends."}
-          </p>
-          <Table label="Life" columns={columns} rows={history.events} total={history.row_count} fewest={20} />
-          <Caveats of={history.caveats} />
-        </>
-      )}</Asked>
+      <IfWanted parameter="life" label="Replay the trace for its life" objects={objects}>
+        <Asked question="history" of={{ id, limit: 10_000 }}>{(history) => (
+          <>
+            <p>
+              An object of <ClassLink name={history.class} />{history.site && <>, allocated at <SiteLink name={history.site} /></>}.
+              {history.exists_at_end && " It is still in the heap when the trace ends."}
+            </p>
+            <Table label="Life" columns={columns} rows={history.events} total={history.row_count} fewest={20} />
+            <Caveats of={history.caveats} />
+          </>
+        )}</Asked>
+      </IfWanted>
     </Card>
   );
 }

@@ -4,7 +4,7 @@ import { useInput } from "../answers/input";
 import { isServed } from "../answers/offline";
 import { Content, Entry, Field, ObjectFacts, Referrer, Shown } from "../answers/questions";
 import { amount, count, size, stateText } from "../format";
-import { Asked, OpenHint } from "../widgets/asked";
+import { Asked, IfWanted, OpenHint } from "../widgets/asked";
 import { GroupTable, Summary } from "../widgets/lists";
 import { ClassLink, HolderLink, Link, ObjectLink, StepLink } from "../widgets/names";
 import { Beside, Card, Caveats, Figures, Heading, Note } from "../widgets/parts";
@@ -24,6 +24,7 @@ function Contents({ of }: { of: Content }) {
 
 const valueColumn = <Row extends Content>() => nameColumn<Row>("Value", (row) => row.summary ?? "", (row) => <Contents of={row} />);
 
+/** `total` counts only as far as the first entry beyond these. */
 function Entries({ entries, total, offset, setOffset }: { entries: Entry[]; total: number; offset: number; setOffset(offset: number): void }) {
   const place: Column<Entry> = entries[0]?.index === undefined
     ? nameColumn("Key", (entry) => entry.key_summary ?? "", (entry) => <Contents of={{ class: entry.key_class!, id: entry.key_id!, summary: entry.key_summary! }} />)
@@ -32,9 +33,9 @@ function Entries({ entries, total, offset, setOffset }: { entries: Entry[]; tota
     <>
       <h3>Entries</h3>
       <Table label="Entries" columns={[place, valueColumn()]} rows={entries} fewest={entriesAtATime} empty="It is empty." />
-      {total > entriesAtATime && (
+      {(offset > 0 || total > entriesAtATime) && (
         <p className="pager">
-          {count(offset + 1)} to {count(offset + entries.length)} of {count(total)}
+          {count(offset + 1)} to {count(offset + entries.length)}
           <button className="plain" disabled={offset === 0} onClick={() => setOffset(Math.max(0, offset - entriesAtATime))}>Previous</button>
           <button className="plain" disabled={offset + entriesAtATime >= total} onClick={() => setOffset(offset + entriesAtATime)}>Next</button>
         </p>
@@ -117,7 +118,9 @@ function Present({ subject, facts }: { subject: Subject; facts: ObjectFacts }) {
         <Card title="What it retains">
           <DominatorTree id={subject.id} whole={object.retained.bytes} />
           <h3>By class</h3>
-          <Asked question="retained" of={{ ...subject, limit: 500 }}>{(answer) => <GroupTable label="Retained" by={["class"]} answer={answer} fewest={5} />}</Asked>
+          <IfWanted parameter="classes" label="Count them" objects={object.retained.objects}>
+            <Asked question="retained" of={{ ...subject, limit: 500 }}>{(answer) => <GroupTable label="Retained" by={["class"]} answer={answer} fewest={5} />}</Asked>
+          </IfWanted>
         </Card>
       )}
     </>

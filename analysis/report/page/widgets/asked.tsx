@@ -1,5 +1,6 @@
 // Stands in for an answer until it has come: its progress, why there is none, or how to get it.
 import { ReactNode, useRef } from "react";
+import { useParameter } from "../address";
 import { answerOf, Asking, useAsking } from "../answers/asking";
 import { useInput } from "../answers/input";
 import { heldOverview } from "../answers/offline";
@@ -41,6 +42,15 @@ export function Asked<Name extends QuestionName>({ question, of, children }:
   const keeps = shown.current.subject === subject && asking.reply.is === "pending";
   shown.current = { subject, answer: keeps ? shown.current.answer : answerOf(asking) };
   return <>{shown.current.answer && children(shown.current.answer)}<Unanswered asking={asking} /></>;
+}
+
+/** Above so many objects, a question that the reader may not want would hold up those that they do. */
+const manyObjects = 5_000_000;
+
+/** Shows a button in place of `children` if they would go through many `objects`, until it is pressed. */
+export function IfWanted({ parameter, label, objects, children }: { parameter: string; label: string; objects: number; children: ReactNode }) {
+  const [isWanted, want] = useParameter(parameter, "", "replace");
+  return isWanted || objects <= manyObjects ? <>{children}</> : <p><button className="plain" onClick={() => want("yes")}>{label}</button></p>;
 }
 
 export function WithOverview({ children }: { children(overview: Overview): ReactNode }) {
