@@ -155,7 +155,9 @@ Report report_on_trace(Input& input, const ReportOptions& options) {
     caveats.push_back(
         {CaveatKind::left_out,
          "the audit, the survival curves and the allocated stacks need a recording without --light"});
-  if (plan.has_skipped()) caveats.push_back(left_out_caveat(examined, recording, last->snapshot().size()));
+  // A server has every state, and the page says how many of them growth is drawn from.
+  if (plan.has_skipped() && !options.is_served)
+    caveats.push_back(left_out_caveat(examined, recording, last->snapshot().size()));
   NameTable names(catalog, *structures);
   Record common = input_section(input, caveats, options);
   common.insert(

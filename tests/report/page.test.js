@@ -218,13 +218,8 @@ test("it follows the system's theme, is legible in both, and fits 800 pixels", (
 test("names and keys from the program stay text, and keys can be left out", async () => {
   const [thread, key] = ["</script><img src=x onerror=alert(1)>", "<img src=x onerror=alert(3)>/order-"];
   const trace = "<!--<script><img src=x onerror=alert(2)>'.reel";
-  heapreel("record", "-o", trace, "--", "java", "-XX:+UseParallelGC", "-Xmn4m", `-Dkey=${key}`, "-Ddump=keys.hprof", ...hoarder, thread, "80");
-  await visit(report(trace), async (page) => {
-    assert.ok((await page.textContent(".path")).includes(thread));
-    assert.ok((await page.title()).startsWith(trace));
-    assert.equal(await page.locator("img").count(), 0);
-  });
-  for (const input of ["keys.hprof"]) {
+  heapreel("record", "--values", "-o", trace, "--", "java", "-XX:+UseParallelGC", "-Xmn4m", `-Dkey=${key}`, "-Ddump=keys.hprof", ...hoarder, thread, "80");
+  for (const input of [trace, "keys.hprof"]) {
     await visit(report(input), async (page) => {
       assert.ok((await page.textContent(".path")).includes(thread));
       assert.equal(await page.textContent(".keys h3"), `Keys like ${key}*`);

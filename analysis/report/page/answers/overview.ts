@@ -43,7 +43,7 @@ export interface Leaks {
 }
 
 export interface Suspect extends Held {
-  share: number; structure: string | null; entries: number; pattern: string | null; outside_heap: string | null; bounded: string | null;
+  structure: string | null; entries: number; pattern: string | null; outside_heap: string | null; bounded: string | null;
   thread: { name: string; holds: boolean; threads: number; frames: string[]; holding_frame: number | null } | null;
 }
 /** Part of the answer of `leaks` on a dump. */

@@ -12,11 +12,10 @@ import { hopFor, Path } from "../widgets/path";
 function WhatCuttingFrees({ held }: { held: Held }) {
   const { length } = held.holders;
   const who = length === 1 ? "Letting go" : `Cutting ${length === 2 ? "both" : `all ${length}`} holders`;
-  const fields = held.holders.filter(isField);
   return (
     <>
       <b>{held.has_other_holders ? `They hold ${size(held.bytes)}, and have other holders too.` : `${who} frees ${size(held.bytes)}.`}</b>
-      {isServed && fields.length > 0 && <> <Link to="cut" of={{ fields: fields.join(",") }}>See what goes.</Link></>}
+      {isServed && held.holders.every(isField) && <> <Link to="cut" of={{ fields: held.holders.join(",") }}>See what goes.</Link></>}
     </>
   );
 }
@@ -88,7 +87,7 @@ export function LeakCard({ leak, place, duration }: { leak: Leak; place: number;
   );
 }
 
-export function SuspectCard({ suspect, place }: { suspect: Suspect; place: number }) {
+export function SuspectCard({ suspect, place, reachable }: { suspect: Suspect; place: number; reachable: number }) {
   const { thread } = suspect;
   const stack = thread && (
     <>
@@ -102,7 +101,7 @@ export function SuspectCard({ suspect, place }: { suspect: Suspect; place: numbe
     <details className="card finding suspect inconclusive" open={place < 3}>
       <summary><h2>
         <span className="badge">Suspect {place + 1}</span><HolderLink name={suspect.holders[0]} />
-        <small>{size(suspect.bytes)} · {percent(suspect.share)} of what is reachable</small>
+        <small>{size(suspect.bytes)} · {percent(suspect.bytes / reachable)} of what is reachable</small>
       </h2></summary>
       <p>
         {counted(suspect.objects, "object")} of <ClassLink name={suspect.class} />{suspect.pattern && `, named like ${suspect.pattern}`}

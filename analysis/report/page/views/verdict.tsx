@@ -104,7 +104,7 @@ function DumpVerdict({ overview }: { overview: DumpOverview }) {
       </div>
       <ValuesNotice overview={overview} />
       <Caveats of={overview.caveats} />
-      {suspects.map((suspect, place) => <SuspectCard key={place} suspect={suspect} place={place} />)}
+      {suspects.map((suspect, place) => <SuspectCard key={place} suspect={suspect} place={place} reachable={live.bytes} />)}
       <Note>{capital(dump.layout)}.</Note>
     </>
   );

@@ -3,7 +3,7 @@ import { WasteRow } from "../answers/questions";
 import { count, percent, size, words } from "../format";
 import { Asked } from "../widgets/asked";
 import { Summary } from "../widgets/lists";
-import { HolderLink, ObjectLink } from "../widgets/names";
+import { HolderLink, IdLink } from "../widgets/names";
 import { Card, Caveats, Figures, FilterBox, Heading, useFilter } from "../widgets/parts";
 import { StatePicker, useAt } from "../widgets/states";
 import { nameColumn, numberColumn, spare, Table, textColumn } from "../widgets/table";
@@ -11,7 +11,7 @@ import { nameColumn, numberColumn, spare, Table, textColumn } from "../widgets/t
 const columns = [
   nameColumn<WasteRow>("Holder to change", (row) => row.holder ?? "", (row) => row.holder && <HolderLink name={row.holder} />),
   textColumn<WasteRow>("Kind", (row) => words(row.kind)),
-  nameColumn<WasteRow>("Example", (row) => row.class, (row) => <><ObjectLink id={row.example_id} type={row.class} /><Summary text={row.example} /></>),
+  nameColumn<WasteRow>("Example", (row) => row.class, (row) => <>{row.example_id !== null && <IdLink id={row.example_id} />}<Summary text={row.example} /></>),
   spare(numberColumn<WasteRow>("Objects", (row) => row.objects, count)),
   numberColumn<WasteRow>("Wasted", (row) => row.wasted_bytes, size)];
 
