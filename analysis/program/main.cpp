@@ -10,27 +10,13 @@
 #include "analysis/cli/live_leaks.h"
 #include "analysis/cli/manual.h"
 #include "analysis/cli/open_command.h"
+#include "analysis/cli/overview.h"
 #include "analysis/cli/parser.h"
 #include "analysis/shell/shell.h"
 #include "tracing/format/chunk.h"
 
 namespace heapreel {
 namespace {
-
-std::string overview(const std::vector<Command>& commands) {
-  return fmt::format(R"(Records a JVM's heap, and rebuilds it as it stood before and after any collection.
-
-usage: heapreel COMMAND [OPTIONS]
-
-{}
-To begin:
-  heapreel record -o run.reel -- java -jar app.jar
-  heapreel diff run.reel first last
-
-'heapreel COMMAND --help' has a command's options, and 'heapreel --version' the version.
-)",
-                     command_list(commands));
-}
 
 int run(std::vector<std::string> words, Console& console) {
   std::vector<Command> commands = all_commands();
