@@ -31,8 +31,22 @@ PointIndex NewClasses::end_of_start_up() const {
   const auto end =
       std::ranges::upper_bound(births_, late, {}, [&](PointIndex birth) { return clock_[birth].seconds; });
   const auto count = static_cast<std::size_t>(end - births_.begin());
-  return count <= classes_after_start_up ? 0
-                                         : clock_.state_after(births_[count - classes_after_start_up] - 1);
+  if (count <= classes_after_start_up) return 0;
+  // The last classes may be stragglers, or the end of the same burst. A launcher loads the program's own
+  // last.
+  const std::span<const PointIndex> last(births_.data() + count - classes_after_start_up,
+                                         classes_after_start_up);
+  const double begin = clock_[last.front()].seconds;
+  const double seconds_per_class = (late - begin) / classes_after_start_up / start_up_loading_factor;
+  PointIndex end_of_burst = last.front();
+  double most_ahead = 0;
+  for (std::size_t loaded = 1; loaded < last.size(); ++loaded) {
+    const double ahead =
+        static_cast<double>(loaded) * seconds_per_class - (clock_[last[loaded]].seconds - begin);
+    if (ahead > most_ahead) end_of_burst = last[loaded];
+    most_ahead = std::max(most_ahead, ahead);
+  }
+  return clock_.state_after(end_of_burst - 1);
 }
 
 double NewClasses::loaded_throughout(const Window& window) const {

@@ -191,6 +191,21 @@ TEST_F(LeakTest, TheGraphCommandsAgreeWithTheVerdict) {
   EXPECT_EQ(ask({"top", "run.reel", "--under", top[1]["id"].dump()})[0]["class"], "java.util.HashMap$Node[]");
 }
 
+TEST_F(LeakTest, AProgramThatIsRunFromItsSourceIsBlamedAndNotItsLoader) {
+  write_file(folder_ / "Script.java", R"(public class Script {
+    static final java.util.Map<Integer, byte[]> KEPT = new java.util.HashMap<>();
+    public static void main(String[] args) throws Exception {
+      for (int n = 0; n < 30_000; n++) {
+        KEPT.put(n, new byte[200]);
+        if (n % 10 == 0) Thread.sleep(1);
+      }
+    }
+  })");
+  const RunResult result =
+      heapreel(Words{"leaks", "--format", "json", "--"} + jvms_with("G1").front().command({"Script.java"}));
+  EXPECT_EQ(Json::parse(result.out)["findings"][0]["holders"], Json::array({"Script.KEPT"})) << result.out;
+}
+
 TEST_F(LeakTest, ATraceWithFewCollectionsIsInconclusive) {
   ASSERT_NO_FATAL_FAILURE(record_replace({}, {"-Xms256m", "-Xmx256m", "-Xmn128m"}));
   const RunResult check = heapreel({"leaks", "run.reel", "--check"});
