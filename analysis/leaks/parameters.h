@@ -14,7 +14,7 @@ inline constexpr double shortest_window_share = 0.25;
 /// Start-up is over when only this many classes remain to be loaded.
 inline constexpr std::size_t classes_after_start_up = 100;
 /// It goes on while those come this many times as fast as they would if spread over the rest of the run.
-inline constexpr double start_up_loading_factor = 3;
+inline constexpr double start_up_loading_factor = 2;
 /// The last part of a program's life may be its tear-down.
 inline constexpr double tear_down_share = 0.08;
 /// The window is cut into this many periods, each of which gives one reading of the growth.
