@@ -153,7 +153,7 @@ NamedHolder name_holder(const Accounts& accounts, AccountId account, std::span<c
 }
 
 NamedHolder name_holder(Holders& holders, WayToEntry way_down) {
-  auto& [head, edges, example, is_threads, is_of_a_library, key_holder] = way_down;
+  auto [head, edges, example, is_threads, is_of_a_library, key_holder] = std::move(way_down);
   const OwnerTree& tree = holders.tree();
   Naming naming(holders);
   const HolderId own = is_threads ? holders.of(Root{.kind = RootKind::thread}) : holders.of(head);

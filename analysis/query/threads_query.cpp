@@ -129,6 +129,7 @@ std::optional<Caveat> virtual_threads_caveat(const ThreadListing& listing) {
   // Of `VirtualThread.state`.
   constexpr std::int64_t not_started = 0;
   constexpr std::int64_t terminated = 99;
+  constexpr std::int64_t unknown = -1;
   const Snapshot& heap = listing.heap();
   const std::vector<ClassInfo>& classes = heap.catalog().classes;
   const auto type = std::ranges::find(classes, "java.lang.VirtualThread", &ClassInfo::name) - classes.begin();
@@ -137,8 +138,8 @@ std::optional<Caveat> virtual_threads_caveat(const ThreadListing& listing) {
   std::uint64_t missing = 0;
   for (ObjectIndex object = 0; object < heap.size(); ++object) {
     if (raw(heap.class_id(object)) != type || listed.contains(object)) continue;
-    const std::optional<std::int64_t> state =
-        integer_of(listing.values->source().primitive_field(object, "state"));
+    const std::int64_t state =
+        integer_of(listing.values->source().primitive_field(object, "state")).value_or(unknown);
     if (state != not_started && state != terminated && listing.state->dominators().reaches(object)) ++missing;
   }
   if (missing == 0) return std::nullopt;
