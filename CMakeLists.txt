@@ -27,6 +27,9 @@ find_package(Boost 1.74 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 
+include(analysis/package/precompile.cmake)
+heapreel_precompile(standard_headers LINK fmt::fmt HEADERS ${heapreel_standard_headers})
+
 # Every other folder of tracing, rebuild and analysis is part of the library.
 set(program_folders "^(runtime/|tests/|analysis/(cli|explorer|program|report|shell)$)")
 
@@ -41,6 +44,11 @@ function(heapreel_folder)
   target_link_libraries(heapreel_${name} PUBLIC ${ARGN})
   target_compile_features(heapreel_${name} PUBLIC cxx_std_20)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder MATCHES "^tests/")
+    heapreel_use_precompiled(heapreel_${name} test_headers)
+  else()
+    heapreel_use_precompiled(heapreel_${name} standard_headers)
+  endif()
   if(NOT folder MATCHES "${program_folders}")
     add_library(heapreel::${name} ALIAS heapreel_${name})
     set_target_properties(heapreel_${name} PROPERTIES EXPORT_NAME ${name})

@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # Tests spend their time in the product and in JVMs, so they are compiled for a quick build.
-add_compile_options(-O0)
+add_compile_options(-O0 -fPIC)
+heapreel_precompile(test_headers LINK fmt::fmt GTest::gmock HEADERS ${heapreel_standard_headers} gmock/gmock.h)
 
 add_custom_target(unit_tests)
 
@@ -16,6 +17,7 @@ function(heapreel_tests)
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name} PRIVATE heapreel_support GTest::gmock_main ${ARGN})
+  heapreel_use_precompiled(${name} test_headers)
   if(label STREQUAL "unit")
     add_dependencies(unit_tests ${name})
   endif()

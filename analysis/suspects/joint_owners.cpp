@@ -134,6 +134,7 @@ class OwnerJoiner {
       is_taken_[owner.use] = is_candidate_[owner.use];
     };
     add({first});
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows while it is read.
     for (std::size_t next = 0; next < pile.owners.size(); ++next) {
       const UseId member = pile.owners[next].use;
       for (const auto& [pair, overlap] : overlaps_) {
