@@ -18,9 +18,9 @@ void AgentReport::read() {
       line_ += letter;
       continue;
     }
-    const std::string line = std::exchange(line_, {});
-    const std::string word = line.substr(0, line.find(' '));
-    const std::string text = line.substr(std::min(word.size() + 1, line.size()));
+    const std::string word = line_.substr(0, line_.find(' '));
+    const std::string text = line_.substr(std::min(word.size() + 1, line_.size()));
+    line_.clear();
     if (word == "started") started_ = true;
     if (word == "note") notes_(text);
     if (word == "stopped") stopped_ = text;
