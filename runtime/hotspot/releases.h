@@ -5,6 +5,8 @@
 #include <array>
 #include <cstdint>
 
+#include "runtime/hotspot/vm_structs.h"
+
 namespace heapreel::hotspot {
 
 struct Release {
@@ -32,5 +34,8 @@ inline constexpr std::array<Release, 3> releases = {{
     {21, true, true, false, 44, 52, 8, 0, 40},
     {25, false, true, false, 36, 44, 16, 96, 32},
 }};
+
+/// Throws Unsupported.
+Release release_of(const VmStructs& vm);
 
 }  // namespace heapreel::hotspot
