@@ -13,6 +13,7 @@ GcCause cause_from(std::string_view words) {
       {"G1 Periodic Collection", GcCause::periodic},
       {"G1 ", GcCause::allocation},
       {"Allocation Failure", GcCause::allocation},
+      {"Concurrent GC", GcCause::allocation},
       {"Ergonomics", GcCause::allocation},
       {"GCLocker Initiated GC", GcCause::allocation},
       {"Metadata GC", GcCause::metaspace},
@@ -33,14 +34,17 @@ GcCause cause_from(std::string_view words) {
 }
 
 void RunCost::add(const CollectionInfo& pause) {
-  ++(pause.is_observation() ? observations : collections);
+  if (pause.phase.cycle == 0 || pause.phase.is_first) ++(pause.is_observation() ? observations : collections);
   forced_collections += pause.requested_by_recorder ? 1 : 0;
   const std::uint64_t forced_ns = pause.requested_by_recorder ? pause.pause_ns : 0;
   collector_ns += pause.pause_ns - forced_ns;
   recorder_ns += pause.recorder_ns + forced_ns;
   longest_recorder_ns = std::max(longest_recorder_ns, pause.recorder_ns + forced_ns);
   for (const SkippedCollection& skipped : pause.skipped)
-    add({.kind = skipped.kind, .pause_ns = skipped.pause_ns, .recorder_ns = skipped.recorder_ns});
+    add({.kind = skipped.kind,
+         .pause_ns = skipped.pause_ns,
+         .recorder_ns = skipped.recorder_ns,
+         .phase = skipped.phase});
 }
 
 std::string_view name_of(SpaceKind kind) {
@@ -54,7 +58,7 @@ std::string_view name_of(RootKind kind) {
 }
 
 std::string_view name_of(GcKind kind) {
-  return std::array{"young", "mixed", "full", "other", "observed"}.at(raw(kind));
+  return std::array{"young", "mixed", "full", "other", "observed", "concurrent"}.at(raw(kind));
 }
 
 std::string_view name_of(GcCause cause) {

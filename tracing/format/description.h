@@ -18,7 +18,7 @@ enum class SiteMode : std::uint8_t { off, sampled, all };
 struct RunInfo {
   std::string runtime;              ///< `OpenJDK 64-Bit Server VM 17.0.15+6`.
   std::uint32_t runtime_major = 0;  ///< 17.
-  std::string collector;            ///< `Serial`, `Parallel` or `G1`.
+  std::string collector;            ///< `Serial`, `Parallel`, `G1`, `ZGC` or `Shenandoah`.
   std::vector<std::string> flags;   ///< Heap and collector flags only.
   std::uint64_t process_id = 0;
   std::uint64_t start_unix_ns = 0;  ///< Every other time counts from here.
@@ -40,6 +40,8 @@ struct RunInfo {
   bool light = false;
   /// The most characters recorded of each string; 0 if the trace holds no program data.
   std::uint32_t value_length = 0;
+  /// The collector moves objects while the program runs, in cycles of several pauses. The trace is light.
+  bool concurrent = false;
 };
 
 enum class SpaceKind : std::uint8_t { eden, survivor, old, humongous, archive, unknown };
@@ -75,8 +77,9 @@ enum class GcKind : std::uint8_t {
   young,
   mixed,
   full,
-  other,     ///< A pause of the collector that copied nothing, such as G1's remark.
-  observed,  ///< No collection: the recorder paused the program to read the heap. Garbage is still there.
+  other,       ///< A pause of the collector that copied nothing, such as G1's remark.
+  observed,    ///< No collection: the recorder paused the program to read the heap. Garbage is still there.
+  concurrent,  ///< A pause of a cycle that collects the old objects while the program runs.
 };
 
 /// True if a pause of this kind copies or compacts objects.
@@ -108,12 +111,21 @@ enum class WriteTracking : std::uint8_t {
   off,  ///< The kernel lacks it or forbids it, or the recorder was told to do without.
 };
 
+/// Where a pause stands in the work of a concurrent collector. Empty for any other pause.
+struct CyclePhase {
+  std::uint32_t cycle = 0;  ///< From 1. Cycles of different generations can overlap.
+  std::string name;         ///< In the runtime's words: `Mark End`.
+  bool is_first = false;    ///< The first pause of its cycle that the recorder saw.
+  bool requested_by_recorder = false;
+};
+
 /// A pause of the collector that the trace has no states for. The fields are those of CollectionInfo.
 struct SkippedCollection {
   GcKind kind = GcKind::other;
   std::uint64_t start_ns = 0;
   std::uint64_t pause_ns = 0;
   std::uint64_t recorder_ns = 0;
+  CyclePhase phase;
 };
 
 /// One pause of the runtime.
@@ -149,13 +161,15 @@ struct CollectionInfo {
   bool lacks_before = false;
   std::uint64_t unread_bytes = 0;  ///< Allocated in eden since the previous state, and not read there.
   std::vector<SkippedCollection> skipped;  ///< Since the previous state, earliest first.
+  CyclePhase phase;
 
   bool is_observation() const { return kind == GcKind::observed; }
 };
 
 /// The pauses of a recording, summed.
 struct RunCost {
-  std::uint64_t collections = 0;  ///< With the skipped ones, and without the observations.
+  /// With the skipped ones, and without the observations. A concurrent cycle counts once.
+  std::uint64_t collections = 0;
   std::uint64_t observations = 0;
   std::uint64_t forced_collections = 0;  ///< Those of `collections` that the recorder asked for.
   std::uint64_t collector_ns = 0;        ///< In the collections that the program would have had anyway.

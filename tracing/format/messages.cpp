@@ -59,6 +59,21 @@ std::vector<Range> read_ranges(capnp::List<schema::Range>::Reader in, const RunI
   return ranges;
 }
 
+/// `pause` is a builder of a collection, or of a skipped one.
+template <typename Builder>
+void write_phase(Builder pause, const CyclePhase& phase) {
+  if (phase.cycle == 0) return;
+  schema::Collection::Phase::Builder out = pause.initPhase();
+  out.setCycle(phase.cycle);
+  out.setName(phase.name);
+  out.setIsFirst(phase.is_first);
+  out.setRequestedByRecorder(phase.requested_by_recorder);
+}
+
+CyclePhase read_phase(schema::Collection::Phase::Reader in) {
+  return {in.getCycle(), in.getName(), in.getIsFirst(), in.getRequestedByRecorder()};
+}
+
 }  // namespace
 
 Chunk to_chunk(const SegmentHeader& header) {
@@ -86,6 +101,7 @@ Chunk to_chunk(const SegmentHeader& header) {
     out.setExitsOnOutOfMemory(run.exits_on_out_of_memory);
     out.setLight(run.light);
     out.setValueLength(run.value_length);
+    out.setConcurrent(run.concurrent);
     write_cost(out.initEarlierCost(), header.earlier_cost);
   });
 }
@@ -110,7 +126,8 @@ SegmentHeader read_segment_header(const Chunk& chunk) {
                 .max_threads = in.getMaxThreads(),
                 .exits_on_out_of_memory = in.getExitsOnOutOfMemory(),
                 .light = in.getLight(),
-                .value_length = in.getValueLength()};
+                .value_length = in.getValueLength(),
+                .concurrent = in.getConcurrent()};
     for (const auto flag : in.getFlags()) run.flags.emplace_back(flag);
     require_format(!run.reserved.empty() && run.reserved.bytes() <= max_heap_bytes &&
                        run.reserved.begin != Address::null && raw(run.reserved.begin) % word_bytes == 0,
@@ -215,19 +232,21 @@ Chunk to_chunk(const CollectionHeader& collection) {
     out.setWaitedNs(info.waited_ns);
     out.setLacksBefore(info.lacks_before);
     out.setUnreadBytes(info.unread_bytes);
+    write_phase(out, info.phase);
     auto skipped = out.initSkipped(info.skipped.size());
     for (unsigned next = 0; next < skipped.size(); ++next) {
       skipped[next].setKind(raw(info.skipped[next].kind));
       skipped[next].setStartNs(info.skipped[next].start_ns);
       skipped[next].setPauseNs(info.skipped[next].pause_ns);
       skipped[next].setRecorderNs(info.skipped[next].recorder_ns);
+      write_phase(skipped[next], info.skipped[next].phase);
     }
   });
 }
 
 CollectionHeader read_collection(const Chunk& chunk) {
   return read_message<schema::Collection>(chunk, [](schema::Collection::Reader in) {
-    CollectionInfo info{.kind = checked_enum(in.getKind(), GcKind::observed),
+    CollectionInfo info{.kind = checked_enum(in.getKind(), GcKind::concurrent),
                         .cause = in.getCause(),
                         .start_ns = in.getStartNs(),
                         .pause_ns = in.getPauseNs(),
@@ -246,10 +265,11 @@ CollectionHeader read_collection(const Chunk& chunk) {
                         .read_after_pause = in.getReadAfterPause(),
                         .waited_ns = in.getWaitedNs(),
                         .lacks_before = in.getLacksBefore(),
-                        .unread_bytes = in.getUnreadBytes()};
+                        .unread_bytes = in.getUnreadBytes(),
+                        .phase = read_phase(in.getPhase())};
     for (const auto skipped : in.getSkipped()) {
-      info.skipped.push_back({checked_enum(skipped.getKind(), GcKind::other), skipped.getStartNs(),
-                              skipped.getPauseNs(), skipped.getRecorderNs()});
+      info.skipped.push_back({checked_enum(skipped.getKind(), GcKind::concurrent), skipped.getStartNs(),
+                              skipped.getPauseNs(), skipped.getRecorderNs(), read_phase(skipped.getPhase())});
     }
     require_format(!info.lacks_before || !(in.getKeyframeBefore() || in.getKeyframeAfter()),
                    "a keyframe lacks its first checkpoint");

@@ -36,6 +36,7 @@ struct Header {
   earlierCost @19 :Cost;         # Of the earlier segments, which may have been dropped.
   light @20 :Bool;               # Most collections are skipped, and objects that die young are left out.
   valueLength @21 :UInt32;       # The most characters recorded of a string; 0 if the trace holds no program data.
+  concurrent @22 :Bool;          # The collector moves objects while the program runs. The trace is light.
 
   struct Cost {
     collections @0 :UInt64;
@@ -159,13 +160,21 @@ struct Collection {
   lacksBefore @25 :Bool;         # It has only a second checkpoint, which follows on the previous collection's.
   unreadBytes @26 :UInt64;       # Of eden, in this and the skipped collections, that no run describes.
   skipped @27 :List(Skipped);    # Since the previous collection, earliest first.
+  phase @28 :Phase;              # Only under a concurrent collector.
 
+  struct Phase {
+    cycle @0 :UInt32;            # From 1.
+    name @1 :Text;
+    isFirst @2 :Bool;            # Of the pauses of its cycle that the recorder saw.
+    requestedByRecorder @3 :Bool;
+  }
   struct Skipped {
     # A pause of the collector that has no checkpoints.
     kind @0 :UInt8;              # GcKind
     startNs @1 :UInt64;
     pauseNs @2 :UInt64;
     recorderNs @3 :UInt64;
+    phase @4 :Phase;
   }
 }
 
