@@ -143,7 +143,8 @@ void Recorder::forget(const RangeSet& ranges) {
 }
 
 // With `pointers=live`, new objects' slots are still needed if the rebuilder has to match objects, or if the
-// collection left the new garbage in place.
+// collection left the new garbage in place. Neither is known when a pause begins, so this mode cannot save
+// time by leaving the garbage's slots unread.
 void Recorder::write_withheld_slots(const Outcome& outcome) {
   const bool has_withheld =
       withheld_.size() != 0 || (options_.pointers == PointerMode::live && !open_.unread.empty());

@@ -96,6 +96,9 @@ class Walker {
   /// The fast path. It stops at the first object that is forwarded, very large, or of a class that the stride
   /// table lacks. It works on local copies of the members, since a byte store could alias them and force
   /// reloads. Its addresses, `end` included, are those of the memory that it reads.
+  ///
+  /// Each header gives the place of the next, so this waits on a chain of loads. Walking several stretches
+  /// in turn, vector code, guessing object starts and prefetching further ahead are all no faster.
   void walk_plain(const Address end) {
     const StrideTable::Lookup strides = worker_.strides.lookup();
     const std::uint64_t size_mask = ~std::uint64_t{encoding_.alignment - 1};

@@ -25,6 +25,7 @@ Bytes compress(Codec codec, const char* data, std::size_t size) {
   const auto buffer = std::make_unique_for_overwrite<std::uint8_t[]>(capacity);
   std::size_t stored = 0;
   if (codec == Codec::lz4) {
+    // On the bulk events, LZ4 takes half of zstd's time and gives 1.1 to 1.9 times the bytes.
     stored = LZ4_compress_fast(data, reinterpret_cast<char*>(buffer.get()), static_cast<int>(size),
                                static_cast<int>(capacity), 2);
   } else {

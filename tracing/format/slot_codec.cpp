@@ -17,7 +17,8 @@ struct Cursor {
   std::uint8_t* detail;
 };
 
-/// Has no branch. Writes a whole word of detail, whatever its width.
+/// Has no branch. Writes a whole word of detail, whatever its width. Far targets are written in full: coding
+/// them through a table of recent targets makes the compressed trace larger, and compression slower.
 inline void put_one(Cursor& out, Position target, Position holder, unsigned far_bytes) {
   const std::uint64_t distance = target - holder;
   const std::uint64_t near_code = distance + slot_code::near_self;
