@@ -10,9 +10,11 @@
 namespace heapreel {
 namespace {
 
-class Folder {
+/// Folds edges into steps. A step that was taken before only counts as a repeat of that one, so a cycle of
+/// fields is shown once.
+class PathBuilder {
  public:
-  Folder(Holders& holders, const Root& root)
+  PathBuilder(Holders& holders, const Root& root)
       : holders_(holders),
         snapshot_(holders.tree().snapshot()),
         structures_(holders.tree().structures()),
@@ -39,6 +41,8 @@ class Folder {
   }
 
   Path finish() {
+    // The last step names the object that the path leads to, so it cannot join one further up.
+    std::erase_if(seen_, [&](const auto& entry) { return entry.second + 1 != path_.steps.size(); });
     close();
     return std::move(path_);
   }
@@ -84,18 +88,18 @@ class Folder {
   std::map<std::pair<std::string, std::string>, std::size_t> seen_;
 };
 
-Folder follow_tree(Holders& holders, ObjectIndex object) {
+PathBuilder follow_tree(Holders& holders, ObjectIndex object) {
   const OwnerTree& tree = holders.tree();
   std::vector<ObjectIndex> below;
   for (; tree.parent(object) != no_object; object = tree.parent(object)) below.push_back(object);
-  Folder folder(holders, tree.root_at(object));
-  for (; !below.empty(); below.pop_back()) folder.add(tree.edge_to(below.back()));
-  return folder;
+  PathBuilder builder(holders, tree.root_at(object));
+  for (; !below.empty(); below.pop_back()) builder.add(tree.edge_to(below.back()));
+  return builder;
 }
 
-Path follow(Folder folder, std::span<const Edge> edges) {
-  for (const Edge& edge : edges) folder.add(edge);
-  return folder.finish();
+Path follow(PathBuilder builder, std::span<const Edge> edges) {
+  for (const Edge& edge : edges) builder.add(edge);
+  return builder.finish();
 }
 
 }  // namespace
@@ -107,7 +111,7 @@ Path path_along(Holders& holders, std::span<const Edge> edges) {
 }
 
 Path path_from(Holders& holders, const Root& root, std::span<const Edge> edges) {
-  return follow(Folder(holders, root), edges);
+  return follow(PathBuilder(holders, root), edges);
 }
 
 std::string label_of(const Snapshot& snapshot, const Root& root) {

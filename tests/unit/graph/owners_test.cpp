@@ -111,6 +111,17 @@ TEST_F(Owning, FoldsRepeatedSteps) {
                           "Edit.base (50 times) > Revision.text > byte[]"));
 }
 
+TEST_F(Owning, EndsAPathAtItsObjectInTheMiddleOfACycleOfFields) {
+  const ObjectIndex wanted = heap.object("Customer", {{"lastOrder", no_object}});
+  const ObjectIndex second = heap.object("Order", {{"customer", wanted}});
+  const ObjectIndex between = heap.object("Customer", {{"lastOrder", second}});
+  heap.set_static("App", "first", heap.object("Order", {{"customer", between}}));
+  EXPECT_THAT(
+      paths({wanted}),
+      ElementsAre("static App.first > Order.customer > Customer.lastOrder > Order.customer > Customer"));
+  EXPECT_EQ(ownership.owners.at(0).path.steps.back().id, heap.build().id(wanted));
+}
+
 TEST_F(Owning, NamesAThreadLocalByItsKeyAndCutsItsValues) {
   const ObjectIndex key = heap.object("java.lang.ThreadLocal");
   const std::vector values{heap.bytes(984), heap.bytes(984)};
