@@ -28,9 +28,13 @@ void note_arrival(Replay& replay, const Sighting& first, History& history) {
   history.arrival = replay.origins().of(first.object.id).arrival;
   const bool is_born = history.arrival == Arrival::allocated;
   history.events.push_back(first.as(is_born ? LifeEventKind::born : LifeEventKind::first_seen));
-  if (!is_born) return;
-  const auto sample = std::ranges::find(replay.samples(), first.object.id, &SampleRecord::id);
-  if (sample != replay.samples().end()) history.sample = *sample;
+}
+
+/// At a `before` state. A collection can come between an allocation and its report, so any may have the
+/// sample.
+void note_sample(const Replay& replay, History& history) {
+  const auto sample = std::ranges::lower_bound(replay.samples(), history.object.id, {}, &SampleRecord::id);
+  if (sample != replay.samples().end() && sample->id == history.object.id) history.sample = *sample;
 }
 
 void note_move(const Sighting& previous, const Sighting& next, History& history) {
@@ -64,6 +68,8 @@ class Follower final : public Observer {
     } else {
       note_move(sightings_.back(), sighting, history_);
     }
+    if (sighting.state.side == Side::before && history_.arrival == Arrival::allocated)
+      note_sample(replay, history_);
     sightings_.push_back(sighting);
   }
 

@@ -24,8 +24,12 @@ void Temporaries::add_allocations(Replay& replay) {
       objects = objects.subspan(count);
     }
   });
-  if (!classifiers_.sampled().empty())
-    samples_.insert(samples_.end(), replay.samples().begin(), replay.samples().end());
+  if (classifiers_.sampled().empty()) return;
+  // A collection can come between an allocation and its report, so a sample may be of an earlier object.
+  for (const SampleRecord& sample : replay.samples()) {
+    const Origin origin = replay.origins().of(sample.id);
+    if (origin.arrival == Arrival::allocated && origin.collection >= first_) samples_.push_back(sample);
+  }
 }
 
 SpaceKind Temporaries::space_of_birth(ObjectId id) const {

@@ -100,12 +100,13 @@ class LifeGrouper final : public Observer {
     }
     if (!is_sampled_) return;
     for (const SampleRecord& sample : replay.samples()) {
-      if (!is_selected(classes_, sample.type) || replay.origins().of(sample.id).arrival != Arrival::allocated)
-        continue;
+      // A collection can come between an allocation and its report, so `birth` may be too late for it.
+      const Origin origin = replay.origins().of(sample.id);
+      if (!is_selected(classes_, sample.type) || origin.arrival != Arrival::allocated) continue;
       const Subject object{no_object,     sample.id,    sample.type,
                            sample.length, sample.bytes, space_of_birth(sample.id),
                            sample.site,   sample.thread};
-      add(group_at(birth_node(object)), weighted(sample.bytes, sample.weight), birth);
+      add(group_at(birth_node(object)), weighted(sample.bytes, sample.weight), origin.collection);
     }
   }
 
