@@ -56,8 +56,11 @@ std::shared_ptr<const Structures> Input::structures(const Descriptions& descript
 void Input::refresh() {
   if (is_dump() || recording().complete()) return;
   Recording longer = recording().refreshed();
-  if (longer.dropped_collections() != recording().dropped_collections()) {
-    // Every GcIndex has shifted, so nothing that is kept holds any more.
+  // A new recording may have taken the trace's name, and dropping a segment shifts every GcIndex.
+  const bool has_only_grown = longer.run().start_unix_ns == recording().run().start_unix_ns &&
+                              longer.dropped_collections() == recording().dropped_collections() &&
+                              longer.collections().size() >= recording().collections().size();
+  if (!has_only_grown) {
     kept_.clear();
     states_ = StateStore(states_.options());
   } else {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include <limits>
 #include "analysis/classify/class_pattern.h"
 #include "analysis/output/readable.h"
 #include "tracing/format/errors.h"
-#include "tracing/format/typed_text.h"
 
 namespace heapreel {
 
@@ -26,9 +26,13 @@ Value state_value(const Input& input, const Snapshot& heap) {
 
 State state_named(const Recording& recording, std::string_view text) {
   const std::size_t count = recording.collections().size();
-  const bool counts_from_an_end = lower_case(trimmed(text)) == "first" || text.find('-') != text.npos;
-  if (count == 0 || counts_from_an_end) return parse_state(text, count);
-  const State numbered = parse_state(text, recording.number_of(static_cast<GcIndex>(count - 1)) + 1);
+  const bool is_numbered = text.find(':') != text.npos && text.find('-') == text.npos;
+  if (count == 0 || !is_numbered) return parse_state(text, count);
+  // `parse_state` would say that the numbers begin at 0. Where they do not, `index_of` checks the range.
+  const bool begins_at_zero = recording.number_of(GcIndex{0}) == 0;
+  const State numbered =
+      parse_state(text, begins_at_zero ? recording.number_of(static_cast<GcIndex>(count - 1)) + 1
+                                       : std::numeric_limits<std::uint32_t>::max());
   return {recording.index_of(raw(numbered.collection)), numbered.side};
 }
 

@@ -79,6 +79,35 @@ TEST_F(Query, ForgetsItsResultsWhenTheTraceGrows) {
   EXPECT_LT(early.table.row_count, input.recording().collections().size());
 }
 
+TEST_F(Query, ForgetsItsStatesWhenAnotherRecordingReplacesTheTrace) {
+  const ScratchFolder folder;
+  const std::string path = folder / "run.reel";
+  const auto record_again = [&](std::uint32_t seed) {
+    NameRegistry names;
+    FakeHeap heap(names, seed);
+    std::filesystem::remove(path);
+    BackgroundWriter output(TraceWriter(path, {.start_unix_ns = seed,
+                                               .reserved = heap.encoding().reserved,
+                                               .alignment = heap.encoding().alignment,
+                                               .reference_bytes = heap.encoding().reference_bytes}));
+    Recorder recorder(heap, names, output, {});
+    heap.mutate(100);
+    recorder.observe({});
+    output.finish({});
+    // Without its end, as after a JVM that was killed.
+    std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
+  };
+  record_again(1);
+  Input input(path);
+  const std::string first = written(ask(input, ObjectsQuery{}), Format::csv);
+  record_again(2);
+  input.refresh();
+  Input at_once(path);
+  const std::string second = written(ask(at_once, ObjectsQuery{}), Format::csv);
+  ASSERT_NE(second, first);
+  EXPECT_EQ(written(ask(input, ObjectsQuery{}), Format::csv), second);
+}
+
 TEST_F(Query, FollowsAFolderThatDropsSegments) {
   FakeRun run(7, {.max_bytes = 60 << 10, .steps = 200});
   run.collect(2);
@@ -134,6 +163,9 @@ TEST_F(Query, NamesStatesByTheirLastingNumbers) {
   EXPECT_EQ(state_named(recording, first), State{});
   EXPECT_EQ(state_named(recording, "last"), state_named(recording, "after:-1"));
   EXPECT_THROW(state_named(recording, "after:0"), UsageError);
+  EXPECT_THAT([&] { state_named(recording, "after:30"); },
+              testing::ThrowsMessage<UsageError>(
+                  HasSubstr("it has " + std::to_string(recording.dropped_collections()) + " to 29")));
 }
 
 TEST_F(Query, ADiffIsTheSameWithOneSnapshotAtATime) {
