@@ -37,9 +37,6 @@ int run_compare(Context& context) {
   if (arguments.has("--check") && !max_allocated && !max_retained)
     max_allocated = max_retained = default_limit_percent;
   const Chain chain = chain_from(arguments);
-  std::error_code missing;
-  if (std::filesystem::equivalent(arguments.text("NEW"), arguments.text("--output"), missing))
-    throw UsageError(fmt::format("{} is an input: give -o another name", arguments.text("NEW")));
   Input newer(arguments.text("NEW"), input_options_from(arguments, context.console()));
   return context.answer(CompareQuery{newer, chain, max_allocated, max_retained});
 }

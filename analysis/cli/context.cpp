@@ -9,6 +9,7 @@
 #include <cstring>
 #include <fstream>
 
+#include <array>
 #include "analysis/cli/parameters.h"
 #include "analysis/output/standard_output.h"
 #include "tracing/format/errors.h"
@@ -29,7 +30,19 @@ int with_jobs(std::optional<std::uint64_t> jobs, const std::function<int()>& wor
 void refuse_to_replace(const std::filesystem::path& input, const std::filesystem::path& output) {
   std::error_code missing;
   if (std::filesystem::equivalent(input, output, missing)) {
-    throw UsageError(fmt::format("{} is the input: give -o another name", output.string()));
+    throw UsageError(fmt::format("{} is an input: give -o another name", output.string()));
+  }
+}
+
+/// The parameters that name a file to be read, besides `TRACE`.
+constexpr std::array further_inputs{"DUMP", "FROM", "NEW", "--against", "--structures"};
+
+void refuse_to_replace_inputs(const Input* input, const Arguments& arguments) {
+  const std::filesystem::path output = arguments.text("--output");
+  if (input != nullptr) refuse_to_replace(input->path(), output);
+  for (const char* key : further_inputs) {
+    if (!arguments.has(key)) continue;
+    for (const std::string& path : arguments.given.at(key)) refuse_to_replace(path, output);
   }
 }
 
@@ -53,7 +66,7 @@ Context::Context(const Command& command, const Arguments& arguments, Console& co
                                  input_->path().string(), command.name));
   }
   if (command.writes != Writes::other && !is_standard_output(arguments.text("--output", "-"))) {
-    if (input_ != nullptr) refuse_to_replace(input_->path(), arguments.text("--output"));
+    refuse_to_replace_inputs(input_, arguments);
     output_ = std::make_unique<OutputFile>(arguments.text("--output"), arguments.has("--force"));
   }
   warn_of_own_input();

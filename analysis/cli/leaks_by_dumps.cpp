@@ -71,11 +71,6 @@ int show_leaks_in_dumps(Context& context, const std::vector<fs::path>& dumps) {
   fails_check(arguments, Verdict::clean);  // Refuses a wrong value before the work.
   InputOptions options = input_options_from(arguments, context.console());
   options.one_question = true;
-  for (const fs::path& dump : dumps) {
-    std::error_code missing;
-    if (fs::equivalent(dump, arguments.text("--output"), missing))
-      throw UsageError(fmt::format("{} is an input: give -o another name", dump.string()));
-  }
   SeriesAnswer judged;
   if (dumps.size() > 1) {
     judged = judge_dumps(dumps, options, query);

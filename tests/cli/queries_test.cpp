@@ -169,7 +169,7 @@ TEST_F(Queries, RefuseEachKindOfBadInputInOneLine) {
       {{"heap", "run.reel", "-j", "0"}, 2, "--jobs"},
       {{"heap", "run.reel", "last"}, 2, "unexpected argument 'last'"},
       {{"heap", "run.reel", "-o", "notes.reel"}, 2, "--force"},
-      {{"heap", "run.reel", "-o", "run.reel", "--force"}, 2, "is the input"},
+      {{"heap", "run.reel", "-o", "run.reel", "--force"}, 2, "is an input"},
       {{"heap", "run.reel", "-o", "nowhere/out"}, 3, "cannot write"},
       {{"heap"}, 2, "needs TRACE"},
       {{"haep"}, 2, "did you mean 'heap'?"},

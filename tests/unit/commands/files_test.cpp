@@ -72,6 +72,20 @@ TEST_F(Files, NamedByADashAreTheStandardOutput) {
   EXPECT_FALSE(std::filesystem::exists(folder_ / "-"));
 }
 
+TEST_F(Files, ThatAreReadAreNeverReplaced) {
+  output_of("heapreel export run.reel --as hprof -o a.hprof && cp a.hprof b.hprof && cp run.reel new.reel");
+  write_file(folder_ / "own.txt", "collection App\n");
+  for (const auto& [command, file] : {std::pair{"diff a.hprof", "b.hprof"},
+                                      {"leaks a.hprof", "b.hprof"},
+                                      {"verify run.reel --against", "b.hprof"},
+                                      {"compare run.reel", "new.reel"},
+                                      {"heap run.reel --structures", "own.txt"}}) {
+    const std::string contents = read_file(folder_ / file);
+    expect_refusal("heapreel "s + command + " " + file + " --force -o ./" + file, 2, "is an input");
+    EXPECT_TRUE(read_file(folder_ / file) == contents) << command;
+  }
+}
+
 TEST_F(Files, PastTheSizeLimitAreAnErrorAndLeaveNothing) {
   for (const std::string format : {"hprof", "sqlite", "events"}) {
     expect_refusal("mkdir -p out; ulimit -f 8; heapreel export run.reel -o out/file --as " + format, 3,
