@@ -3,8 +3,8 @@
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_reduce.h>
 
-#include <algorithm>
 #include <memory>
+#include "analysis/classify/ranking.h"
 
 namespace heapreel {
 namespace {
@@ -20,13 +20,6 @@ Amount sum_where(const Snapshot& snapshot, const Filter& filter) {
     return sum;
   };
   return tbb::parallel_reduce(Objects(0, snapshot.size(), 4096), Amount{}, add, std::plus<>());
-}
-
-std::vector<Group> largest_first(const Groups& groups) {
-  std::vector<Group> sorted;
-  for (const auto& [key, amount] : groups) sorted.push_back({key, amount});
-  std::ranges::stable_sort(sorted, std::greater(), [](const Group& group) { return group.amount.bytes; });
-  return sorted;
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "analysis/diff/collections.h"
 
-#include <algorithm>
-
 namespace heapreel {
 
 std::vector<CollectionTotals> collection_totals(Replay& replay, const Progress& progress) {
@@ -15,14 +13,9 @@ std::vector<CollectionTotals> collection_totals(Replay& replay, const Progress& 
 }
 
 PauseCost pause_cost(const std::vector<CollectionInfo>& collections) {
-  PauseCost cost;
-  for (const CollectionInfo& collection : collections) {
-    const std::uint64_t asked_for = collection.requested_by_recorder ? collection.pause_ns : 0;
-    cost.collector_ns += collection.pause_ns - asked_for;
-    cost.recorder_ns += collection.recorder_ns + asked_for;
-    cost.longest_recorder_ns = std::max(cost.longest_recorder_ns, collection.recorder_ns + asked_for);
-  }
-  return cost;
+  RunCost cost;
+  for (const CollectionInfo& collection : collections) cost.add(collection);
+  return {cost.collector_ns, cost.recorder_ns, cost.longest_recorder_ns};
 }
 
 }  // namespace heapreel

@@ -1,4 +1,5 @@
-// One function for each question of the page. analysis/report/page/questions.ts describes what they return.
+// One function for each question of the page. analysis/report/page/answers/questions.ts describes what they
+// return.
 #pragma once
 
 #include "analysis/explorer/open_state.h"

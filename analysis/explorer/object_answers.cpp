@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "analysis/classify/ranking.h"
 #include "analysis/explorer/answers.h"
 #include "analysis/query/graph_query.h"
 #include "analysis/query/naming.h"
 #include "analysis/query/value_cells.h"
-#include "analysis/report/links.h"
 
 namespace heapreel {
 namespace {

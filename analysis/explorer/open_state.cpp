@@ -4,6 +4,7 @@
 
 #include "analysis/classify/by_age.h"
 #include "analysis/classify/by_owner.h"
+#include "analysis/classify/ranking.h"
 #include "analysis/query/value_cells.h"
 #include "analysis/report/links.h"
 

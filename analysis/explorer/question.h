@@ -1,4 +1,4 @@
-// What the page asks, and the form of its answers. analysis/report/page/questions.ts lists them all.
+// What the page asks, and the form of its answers. analysis/report/page/answers/questions.ts lists them all.
 #pragma once
 
 #include <cstdint>

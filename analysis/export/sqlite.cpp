@@ -2,6 +2,7 @@
 
 #include "analysis/classify/classifier.h"
 #include "analysis/export/database.h"
+#include "analysis/graph/slot_strength.h"
 #include "analysis/stats/life_tracker.h"
 #include "analysis/stats/succession.h"
 
@@ -65,7 +66,7 @@ class Tables {
         const FieldInfo* field = heap.field(object, slot);
         const std::string name = field == nullptr ? "" : heap.field_name(*field);
         refs({raw(heap.id(object)), number(slot), field == nullptr ? SqlValue() : name,
-              raw(heap.id(slots[slot])), strength_of(heap.class_of(object), field)});
+              raw(heap.id(slots[slot])), slot_strength(heap.class_of(object), field)});
       }
     }
     for (const Root& root : heap.roots()) {
@@ -75,12 +76,6 @@ class Tables {
   }
 
  private:
-  static std::string_view strength_of(const ClassInfo& type, const FieldInfo* field) {
-    const FieldRole role = field == nullptr ? FieldRole::plain : field->role;
-    if (role == FieldRole::discovered) return "none";
-    return name_of(reach_through(role == FieldRole::referent ? type.referent_strength : Strength::strong));
-  }
-
   void write_names() {
     Database::Insert classes(database_, "INTO classes", 5), threads(database_, "INTO threads", 2),
         sites(database_, "INTO sites", 2), frames(database_, "INTO frames", 6);

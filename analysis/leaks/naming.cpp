@@ -13,11 +13,6 @@ class Naming {
  public:
   explicit Naming(Holders& holders) : holders_(holders), tree_(holders.tree()), snapshot_(tree_.snapshot()) {}
 
-  bool is_programs(HolderId holder) const {
-    return holder != HolderId::none && holders_[holder].declared_by != ClassId::none &&
-           !tree_.structures()[holders_[holder].declared_by].platform;
-  }
-
   bool is_shared(ObjectIndex object) const { return heapreel::is_shared(tree_, object); }
 
   /// A container that was itself made in the window is charged to the field above it. This finds the first
@@ -62,7 +57,7 @@ class Naming {
     const HolderId own = holders_.of(object);
     while (tree_.parent(object) != no_object && !is_shared(tree_.parent(object))) {
       object = tree_.parent(object);
-      if (holders_.of(object) != own && is_programs(holders_.of(object))) return holders_.of(object);
+      if (holders_.of(object) != own && holders_.is_programs(holders_.of(object))) return holders_.of(object);
     }
     return HolderId::none;
   }
@@ -80,7 +75,7 @@ class Naming {
         if (!tree_.holds_strongly(object) || reached[object]) continue;
         tree_.graph().for_each_edge(object, [&](const Edge& edge) {
           if (!reached[edge.target] || edge.strength != Strength::strong || !way.empty()) return;
-          if (is_programs(holders_.begun_by(edge))) way.push_back(edge);
+          if (holders_.is_programs(holders_.begun_by(edge))) way.push_back(edge);
           if (!is_shared(object)) onward.try_emplace(object, edge);
         });
       }
@@ -158,7 +153,7 @@ NamedHolder name_holder(Holders& holders, WayToEntry way_down) {
   Naming naming(holders);
   const HolderId own = is_threads ? holders.of(Root{.kind = RootKind::thread}) : holders.of(head);
   HolderId named = HolderId::none;
-  if (holders[own].kind == Holder::Kind::field && !naming.is_programs(own)) {
+  if (holders[own].kind == Holder::Kind::field && !holders.is_programs(own)) {
     const auto keyed = std::ranges::find(
         edges, Link::keyed, [&](const Edge& edge) { return tree.structures().link(tree.snapshot(), edge); });
     named = keyed != edges.end() ? holders.begun_by(*keyed) : key_holder();
@@ -183,7 +178,7 @@ NamedHolder name_holder(Holders& holders, WayToEntry way_down) {
     result.label = steps.front().label;
     result.structure = steps.front().structure;
   }
-  return {std::move(result), holders[named].kind, naming.is_programs(named)};
+  return {std::move(result), holders[named].kind, holders.is_programs(named)};
 }
 
 }  // namespace heapreel

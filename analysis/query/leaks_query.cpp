@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "analysis/query/holder_cells.h"
 #include "analysis/query/keys_text.h"
 #include "analysis/query/leaks_text.h"
 #include "analysis/values/values.h"
@@ -38,14 +39,7 @@ Record evidence_record(const GrowthEvidence& evidence) {
 }
 
 Record finding_record(const Leak& leak, const Recording& recording) {
-  List holders;
-  List paths;
-  List freed_alone;
-  for (const LeakHolder& holder : leak.holders) {
-    holders.emplace_back(holder.name);
-    paths.emplace_back(to_string(holder.path));
-    freed_alone.emplace_back(holder.freed_alone);
-  }
+  const auto [holders, paths, freed_alone] = HolderCells(leak.holders);
   const auto state = [&](GcIndex collection) {
     return recording.collections().empty() ? "" : fmt::format("after:{}", recording.number_of(collection));
   };

@@ -61,36 +61,15 @@ void add_object_rows(Table& table, const Heap& heap, std::vector<ObjectRecord> c
   };
 }
 
-/// Finds the objects of other states in one state.
-class CurrentPlaces {
- public:
-  explicit CurrentPlaces(Heap now) : now_(std::move(now)), by_id_(now_->size()) {
-    std::iota(by_id_.begin(), by_id_.end(), 0);
-    std::ranges::sort(by_id_, {}, [this](ObjectIndex object) { return now_->id(object); });
-  }
+std::vector<TableColumn> status_columns() { return {{"id"}, {"address"}, {"bytes"}, {"status"}, {"class"}}; }
 
-  ObjectIndex find(ObjectId id) const {
-    const auto found =
-        std::ranges::lower_bound(by_id_, id, {}, [this](ObjectIndex object) { return now_->id(object); });
-    return found != by_id_.end() && now_->id(*found) == id ? *found : no_object;
-  }
-
-  static std::vector<TableColumn> columns() {
-    return {{"id"}, {"address"}, {"bytes"}, {"status"}, {"class"}};
-  }
-
-  /// An object that is not there has no address.
-  Row row(const Snapshot& heap, ObjectIndex object) const {
-    const ObjectIndex current = find(heap.id(object));
-    const char* status = current != no_object ? "present" : precedes(*now_, heap) ? "unborn" : "collected";
-    return {raw(heap.id(object)), current != no_object ? Value(now_->address(current)) : Value(),
-            ByteCount{heap.bytes(object)}, std::string(status), heap.class_of(object).name};
-  }
-
- private:
-  Heap now_;
-  std::vector<ObjectIndex> by_id_;
-};
+/// An object of `heap`, and what has become of it in `now`. If it is not there, it has no address.
+Row status_row(const Snapshot& heap, ObjectIndex object, const Snapshot& now) {
+  const ObjectIndex current = now.find(heap.id(object));
+  const char* status = current != no_object ? "present" : precedes(now, heap) ? "unborn" : "collected";
+  return {raw(heap.id(object)), current != no_object ? Value(now.address(current)) : Value(),
+          ByteCount{heap.bytes(object)}, std::string(status), heap.class_of(object).name};
+}
 
 void sort_by_class(const Snapshot& heap, std::vector<ObjectIndex>& objects) {
   std::ranges::stable_sort(
@@ -164,10 +143,10 @@ Answer ask(Input& input, const BookmarkQuery& query) {
   const Bookmark& bookmark = query.bookmark;
   const Heap heap = input.snapshot(bookmark.state, Identity::needed);
   const Heap now = input.snapshot(query.at, Identity::needed);
-  const auto places = std::make_shared<const CurrentPlaces>(now);
+
   const Amount total = amount_of(*heap);
   const Amount absent =
-      amount_of(*heap, [&](ObjectIndex object) { return places->find(heap->id(object)) == no_object; });
+      amount_of(*heap, [&](ObjectIndex object) { return now->find(heap->id(object)) == no_object; });
   Answer answer{
       {.summary = {{"number", bookmark.number},
                    {"state", state_name(input, *heap)},
@@ -175,7 +154,7 @@ Answer ask(Input& input, const BookmarkQuery& query) {
                    {"total", total},
                    {"absent", absent}},
        .rows_key = "objects",
-       .columns = CurrentPlaces::columns(),
+       .columns = status_columns(),
        .lead = {fmt::format("Heap state {}: {}, {} ({})", bookmark.number, state_name(input, *heap),
                             readable(total), bookmark.comment),
                 fmt::format("  addresses are those of {}; {}: {}", state_name(input, *now),
@@ -185,7 +164,7 @@ Answer ask(Input& input, const BookmarkQuery& query) {
   std::iota(objects.begin(), objects.end(), 0);
   if (query.by_class) sort_by_class(*heap, objects);
   set_rows(answer.table, std::move(objects),
-           [heap, places](ObjectIndex object) { return places->row(*heap, object); });
+           [heap, now](ObjectIndex object) { return status_row(*heap, object, *now); });
   note_new_ids(input, *heap, *now, answer);
   return answer;
 }
@@ -195,12 +174,12 @@ Answer ask(Input& input, const BookmarkDiffQuery& query) {
   const Heap second = input.snapshot(query.b.state, Identity::needed);
   const auto a = std::make_shared<const DiffSide>(query.a, first, *second);
   const auto b = std::make_shared<const DiffSide>(query.b, second, *first);
-  const auto places = std::make_shared<const CurrentPlaces>(input.snapshot(query.at, Identity::needed));
+  const Heap now = input.snapshot(query.at, Identity::needed);
   const std::int64_t difference = change(a->size.bytes, b->size.bytes);
-  const auto row = [a, b, places](std::size_t index) {
+  const auto row = [a, b, now](std::size_t index) {
     const bool is_in_a = index < a->objects.size();
     const DiffSide& side = is_in_a ? *a : *b;
-    Row cells = places->row(*side.heap, side.objects[is_in_a ? index : index - a->objects.size()]);
+    Row cells = status_row(*side.heap, side.objects[is_in_a ? index : index - a->objects.size()], *now);
     cells.insert(cells.begin(), side.number);
     return cells;
   };
@@ -211,7 +190,7 @@ Answer ask(Input& input, const BookmarkDiffQuery& query) {
                           {"size_b", b->size},
                           {"difference_bytes", BytesChange{difference}}},
               .rows_key = "objects",
-              .columns = CurrentPlaces::columns(),
+              .columns = status_columns(),
               .row_count = a->objects.size() + b->objects.size(),
               .row = row,
               .lead = {fmt::format("Heap state {} is {}, and heap state {} is {}.", a->number,

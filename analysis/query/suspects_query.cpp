@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/query/holder_cells.h"
 #include "analysis/query/input_values.h"
 #include "analysis/query/keys_text.h"
 #include "analysis/query/suspects_text.h"
@@ -26,14 +27,7 @@ Value thread_value(const std::optional<SuspectThread>& thread) {
 }
 
 Record suspect_record(const Suspect& suspect, Amount live) {
-  List holders;
-  List paths;
-  List freed_alone;
-  for (const LeakHolder& holder : suspect.holders) {
-    holders.emplace_back(holder.name);
-    paths.emplace_back(to_string(holder.path));
-    freed_alone.emplace_back(holder.freed_alone);
-  }
+  const auto [holders, paths, freed_alone] = HolderCells(suspect.holders);
   const double share =
       static_cast<double>(suspect.held.bytes) / static_cast<double>(std::max<std::uint64_t>(live.bytes, 1));
   return {{"holders", holders},

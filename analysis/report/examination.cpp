@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/classify/by_owner.h"
+#include "analysis/classify/ranking.h"
 #include "analysis/stats/succession.h"
 
 namespace heapreel {

@@ -1,6 +1,5 @@
 #include "analysis/report/links.h"
-
-#include <algorithm>
+#include "analysis/classify/ranking.h"
 
 namespace heapreel {
 
@@ -22,17 +21,6 @@ std::vector<LinkTable> link_tables(LoadedState& state, const Classifier& holders
 ClassifierType made_already(ClassifierType type, Classifier classifier) {
   type.make = [made = std::move(classifier)](const ClassifierContext& /*context*/) { return made; };
   return type;
-}
-
-std::vector<Group> largest_first(const Groups& groups) {
-  std::vector<Group> sorted;
-  for (const auto& [key, amount] : groups) sorted.push_back({key, amount});
-  std::ranges::stable_sort(sorted, std::greater(), [](const Group& group) { return group.amount.bytes; });
-  return sorted;
-}
-
-std::vector<Group> largest_groups(const Snapshot& heap, const Chain& chain, const ObjectFilter& filter) {
-  return largest_first(group_objects(BoundChain(chain, {heap.catalog(), &heap}), filter));
 }
 
 }  // namespace heapreel

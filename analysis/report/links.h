@@ -22,9 +22,4 @@ std::vector<LinkTable> link_tables(LoadedState& state, const Classifier& holders
 /// The same type, but it hands out a classifier that was made already.
 ClassifierType made_already(ClassifierType type, Classifier classifier);
 
-/// Most bytes first.
-std::vector<Group> largest_first(const Groups& groups);
-/// The same for the objects of a heap that pass `filter`.
-std::vector<Group> largest_groups(const Snapshot& heap, const Chain& chain, const ObjectFilter& filter);
-
 }  // namespace heapreel

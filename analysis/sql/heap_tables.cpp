@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "analysis/graph/paths.h"
+#include "analysis/graph/slot_strength.h"
 #include "analysis/sql/heap_schema.h"
 #include "analysis/sql/index.h"
 #include "analysis/sql/name_tables.h"
@@ -73,9 +73,7 @@ Cell reference_cell(const Snapshot& heap, std::uint32_t place, int column) {
   if (column == 1) return integer(slot);
   const FieldInfo* field = heap.field(source, slot);
   if (column == 2) return field == nullptr ? Cell() : Cell(heap.field_name(*field));
-  const FieldRole role = field == nullptr ? FieldRole::plain : field->role;
-  if (role == FieldRole::discovered) return std::string_view("none");
-  return name_of(role == FieldRole::referent ? heap.class_of(source).referent_strength : Strength::strong);
+  return slot_strength(heap.class_of(source), field);
 }
 
 VirtualTable refs_table(const Snapshot& heap) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "rebuild/heap/shared_bits.h"
 #include "rebuild/replay/moves.h"
 #include "rebuild/replay/reference_check.h"
 #include "tracing/format/value_codec.h"
@@ -133,14 +134,13 @@ class Verifier {
   void check_moves() {
     const BlockList& dropped = rebuilder_.dropped();
     const std::span<Block* const> added = rebuilder_.added();
-    std::vector<std::atomic<std::uint64_t>> taken(dropped.entries() / 64 + 1);
+    SharedBits taken(dropped.entries());
     std::atomic<std::uint64_t> changed = 0;
     std::atomic<std::uint64_t> doubled = 0;
     for_each_in_parallel(added.size(), [&](std::size_t index) {
       for_each_move(*added[index], dropped, [&](Position, Place earlier, Place later) {
         if (!earlier.has_shape_of(later)) ++changed;
-        const std::uint64_t bit = std::uint64_t{1} << earlier.number() % 64;
-        if ((taken[earlier.number() / 64].fetch_or(bit, std::memory_order_relaxed) & bit) != 0) ++doubled;
+        if (!taken.insert(earlier.number())) ++doubled;
       });
     });
     if (changed > 0) report(fmt::format("{} moves change an object's class or size", changed.load()));
