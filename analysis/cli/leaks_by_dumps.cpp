@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/cli/live_leaks.h"
+#include "analysis/cli/leaks_options.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/cli/recording_options.h"
 #include "analysis/output/readable.h"
@@ -81,10 +81,7 @@ int show_leaks_in_dumps(Context& context, const std::vector<fs::path>& dumps) {
     judged.answer = ask(context.input(), query);
   }
   context.show(judged.answer);
-  // Rows alone do not have the verdict.
-  const Format format = context.rendering().format;
-  if (format != Format::text && format != Format::json)
-    context.console().say(judged.answer.as_text(1)[0].lead[0]);
+  if (omits_verdict(context.rendering().format)) context.console().say(judged.answer.as_text(1)[0].lead[0]);
   return fails_check(arguments, judged.verdict) ? exit_check_failed : exit_done;
 }
 

@@ -1,28 +1,12 @@
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/leaks_by_dumps.h"
-#include "analysis/cli/live_leaks.h"
+#include "analysis/cli/leaks_options.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/query/leaks_query.h"
 #include "analysis/query/leaks_text.h"
 
 namespace heapreel {
-
-LeaksQuery leaks_query_from(const Arguments& arguments) {
-  LeaksQuery query{.descriptions = descriptions_from(arguments), .values = !arguments.has("--no-values")};
-  if (const auto horizon = arguments.time("--horizon"))
-    query.options.horizon_seconds = std::chrono::duration<double>(*horizon).count();
-  return query;
-}
-
-bool fails_check(const Arguments& arguments, Verdict verdict) {
-  if (!arguments.has("--check")) return false;
-  // The parser gives `true` for a flag without a value.
-  if (arguments.text("--check") == "true") return verdict == Verdict::leak;
-  arguments.choice("--check", {"strict"});
-  return verdict != Verdict::clean;
-}
-
 namespace {
 
 int run_leaks(Context& context) {
@@ -33,9 +17,7 @@ int run_leaks(Context& context) {
   const LeaksQuery query = leaks_query_from(context.arguments());
   const bool fails = fails_check(context.arguments(), verdict_on(context.input(), query)->verdict);
   context.show(ask(context.input(), query));
-  // Rows alone cannot tell clean from inconclusive.
-  const Format format = context.rendering().format;
-  if (format != Format::text && format != Format::json)
+  if (omits_verdict(context.rendering().format))
     context.console().say(headline(*verdict_on(context.input(), query), context.input().recording()));
   return fails ? exit_check_failed : exit_done;
 }

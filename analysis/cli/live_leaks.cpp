@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "analysis/cli/context.h"
 #include "analysis/cli/leaks_by_dumps.h"
+#include "analysis/cli/leaks_options.h"
 #include "analysis/cli/leaks_recording.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/cli/recording_options.h"
@@ -105,9 +107,7 @@ int run_live(Context& context) {
   const std::vector<JudgedJvm> jvms = judge(recorded.traces, query, context);
   for (const JudgedJvm& jvm : jvms) say_where_kept(jvm.recording, console);
   context.show(answer_for_all(jvms));
-  // Rows alone cannot tell clean from inconclusive, and are of the first JVM only.
-  const Format format = context.rendering().format;
-  if (format != Format::text && format != Format::json) {
+  if (omits_verdict(context.rendering().format)) {
     for (const JudgedJvm& jvm : jvms) console.say(jvm.name() + ": " + headline(*jvm.report, jvm.recording));
   }
   if (recorded.exit.status != 0)

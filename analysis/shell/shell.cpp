@@ -57,7 +57,7 @@ class Interpreter {
  public:
   Interpreter(Session& session, Console& console) : session_(session), console_(console) {
     for (const auto group :
-         {view_commands, object_commands, class_commands, capture_commands, live_commands}) {
+         {view_commands, object_commands, class_commands, capture_commands, thread_commands, live_commands}) {
       std::ranges::move(group(session), std::back_inserter(commands_));
     }
     std::ranges::copy_if(all_commands(), std::back_inserter(commands_), [this](const Command& command) {

@@ -13,6 +13,7 @@ std::vector<Command> view_commands(Session& session);
 std::vector<Command> object_commands(Session& session);
 std::vector<Command> class_commands(Session& session);
 std::vector<Command> capture_commands(Session& session);
+std::vector<Command> thread_commands(Session& session);
 std::vector<Command> live_commands(Session& session);
 
 /// Makes a command's `run` of a function that takes the session too.

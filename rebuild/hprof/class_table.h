@@ -39,6 +39,13 @@ struct FieldPlace {
   std::uint32_t bytes = 0;
 };
 
+/// The field's bits among an instance's values. Empty if there is no such field.
+inline std::optional<std::uint64_t> value_at(std::span<const std::uint8_t> values,
+                                             std::optional<FieldPlace> place) {
+  if (!place || place->offset + place->bytes > values.size()) return std::nullopt;
+  return load_big_endian(values.data() + place->offset, place->bytes);
+}
+
 class ClassTable {
  public:
   explicit ClassTable(Parser& parser) : parser_(parser) { primitive_arrays_.fill(ClassId::none); }

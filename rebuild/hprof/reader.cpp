@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "rebuild/heap/fields.h"
-#include "rebuild/hprof/collector.h"
-#include "rebuild/hprof/values.h"
+#include "rebuild/hprof/dump_tables.h"
+#include "rebuild/hprof/thread_names.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel::hprof {
@@ -22,7 +21,7 @@ ObjectIndex find_object(const SnapshotData& data, Id id) {
 /// Turns the collected tables into a snapshot.
 class Assembler {
  public:
-  Assembler(Collector& tables, DumpInfo& info) : tables_(tables), classes_(tables.classes), info_(info) {}
+  Assembler(DumpTables& tables, DumpInfo& info) : tables_(tables), classes_(tables.classes), info_(info) {}
 
   SnapshotData assemble(const std::optional<Layout>& layout) {
     const ObjectTable::Flaws flaws = tables_.objects.move_into(data_);
@@ -127,33 +126,13 @@ class Assembler {
     data_.roots.push_back({.object = object, .kind = RootKind::class_data, .holder = loader});
   }
 
-  Collector& tables_;
+  DumpTables& tables_;
   ClassTable& classes_;
   DumpInfo& info_;
   SnapshotData data_;
   std::map<std::uint32_t, ThreadId> threads_;
   std::map<ObjectIndex, LoaderId> loaders_;
 };
-
-void name_threads(const std::filesystem::path& path, std::uint32_t dump, const Snapshot& snapshot,
-                  Catalog& catalog) {
-  std::vector<ThreadId> threads;
-  std::vector<StringPlace> names;
-  for (const Root& root : snapshot.roots()) {
-    if (root.kind != RootKind::thread || root.thread == ThreadId::none) continue;
-    const ObjectIndex name = target_of(snapshot, root.object, "java.lang.Thread", "name");
-    if (name == no_object) continue;
-    const ObjectIndex contents = target_of(snapshot, name, "java.lang.String", "value");
-    threads.push_back(root.thread);
-    names.push_back(contents == no_object ? StringPlace{Address::null, snapshot.address(name)}
-                                          : StringPlace{snapshot.address(name), snapshot.address(contents)});
-  }
-  if (names.empty()) return;
-  const std::vector<std::string> texts = read_strings(path, names, dump);
-  for (std::size_t i = 0; i < threads.size(); ++i) {
-    if (!texts[i].empty()) catalog.threads[raw(threads[i])].name = texts[i];
-  }
-}
 
 DumpInfo describe_file(const std::filesystem::path& path, const Parser& parser, std::uint32_t dump) {
   if (parser.dumps() == 0)
@@ -188,7 +167,7 @@ Dump read_dump(const std::filesystem::path& path, const ReadOptions& options) {
   Parser parser(path);
   std::error_code error;
   const std::uintmax_t file_bytes = std::filesystem::file_size(path, error);
-  Collector tables(parser, error ? 0 : file_bytes);
+  DumpTables tables(parser, error ? 0 : file_bytes);
   parser.parse(tables, options.dump);
   DumpInfo info = describe_file(path, parser, options.dump);
   tables.finish();

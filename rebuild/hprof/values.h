@@ -1,12 +1,10 @@
-// Fetches the few values from a dump that a snapshot does not keep. Each call may read the whole file.
+// Fetches one field from a dump, without making a snapshot. Each call reads the whole file.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <map>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "tracing/format/ids.h"
 
@@ -17,14 +15,5 @@ namespace heapreel::hprof {
 std::map<Address, std::uint64_t> read_field_values(const std::filesystem::path& path,
                                                    std::string_view class_name, std::string_view field,
                                                    std::uint32_t dump = 0);
-
-struct StringPlace {
-  Address string{};    ///< Null where a bare `char[]` holds the text.
-  Address contents{};  ///< Its array.
-};
-
-/// The start of each string's text, in UTF-8; empty where the dump lacks it.
-std::vector<std::string> read_strings(const std::filesystem::path& path,
-                                      const std::vector<StringPlace>& strings, std::uint32_t dump = 0);
 
 }  // namespace heapreel::hprof

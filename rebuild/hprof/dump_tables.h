@@ -9,9 +9,9 @@
 
 namespace heapreel::hprof {
 
-class Collector final : public ClassVisitor {
+class DumpTables final : public ClassVisitor {
  public:
-  Collector(Parser& parser, std::uint64_t file_bytes)
+  DumpTables(Parser& parser, std::uint64_t file_bytes)
       : ClassVisitor(parser), objects(file_bytes), parser_(parser) {}
 
   void on_thread_name(std::uint32_t serial, Id name) override { thread_names[serial] = name; }

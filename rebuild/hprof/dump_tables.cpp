@@ -1,24 +1,24 @@
-#include "rebuild/hprof/collector.h"
+#include "rebuild/hprof/dump_tables.h"
 
 #include <fmt/core.h>
 
 namespace heapreel::hprof {
 
-void Collector::check_room(std::uint64_t slots) {
+void DumpTables::check_room(std::uint64_t slots) {
   if (!objects.has_room(slots)) {
     parser_.stream().fail(
         fmt::format("more than the limit of {} objects or references", ObjectTable::capacity));
   }
 }
 
-void Collector::on_instance(Id id, Id type_id, std::span<const std::uint8_t> values) {
+void DumpTables::on_instance(Id id, Id type_id, std::span<const std::uint8_t> values) {
   const ClassId type = classes.find(type_id);
   if (type != ClassId::none) return add_instance(id, type, values);
   early_.push_back(
       {.id = id, .type = type_id, .kind = Item::instance, .values = {values.begin(), values.end()}});
 }
 
-void Collector::add_instance(Id id, ClassId type_id, std::span<const std::uint8_t> values) {
+void DumpTables::add_instance(Id id, ClassId type_id, std::span<const std::uint8_t> values) {
   const DumpClass& type = classes[type_id];
   if (values.size() < type.record_bytes || type.info.is_array()) {
     parser_.stream().fail(fmt::format("the heap dump is damaged: object {:#x} does not fit its class", id));
@@ -33,7 +33,7 @@ void Collector::add_instance(Id id, ClassId type_id, std::span<const std::uint8_
   if (type.thread_id_offset) thread_ids[id] = load_big_endian(values.data() + *type.thread_id_offset, 8);
 }
 
-void Collector::on_reference_array(Id id, Id type_id, std::uint32_t length) {
+void DumpTables::on_reference_array(Id id, Id type_id, std::uint32_t length) {
   check_room(length);
   const ClassId type = classes.find(type_id);
   if (type != ClassId::none) {
@@ -48,20 +48,20 @@ void Collector::on_reference_array(Id id, Id type_id, std::uint32_t length) {
   early_.push_back(std::move(array));
 }
 
-void Collector::on_primitive_array(Id id, Type element, std::uint32_t length) {
+void DumpTables::on_primitive_array(Id id, Type element, std::uint32_t length) {
   // An array that the file ends in is left out.
   parser_.stream().skip(std::uint64_t{length} * primitive(element).bytes);
   on_array_without_values(id, element, length);
 }
 
-void Collector::on_array_without_values(Id id, Type element, std::uint32_t length) {
+void DumpTables::on_array_without_values(Id id, Type element, std::uint32_t length) {
   check_room(0);
   const ClassId type = classes.find_primitive_array(element);
   if (type != ClassId::none) return objects.add_object(id, type, length);
   early_.push_back({.id = id, .kind = Item::primitive_array, .element = element, .length = length});
 }
 
-void Collector::add_early(const Early& object) {
+void DumpTables::add_early(const Early& object) {
   if (object.kind == Item::instance)
     return add_instance(object.id, classes.require(object.type), object.values);
   check_room(object.values.size() / parser_.id_bytes());
@@ -74,7 +74,7 @@ void Collector::add_early(const Early& object) {
   objects.add_object(object.id, type, object.length);
 }
 
-void Collector::add_class_object(const ClassRecord& record, ClassId class_class) {
+void DumpTables::add_class_object(const ClassRecord& record, ClassId class_class) {
   const std::size_t declared = classes[class_class].slot_offsets.size();
   check_room(classes[class_class].info.fields.size() + record.statics.size());
   for (std::size_t slot = 0; slot < declared; ++slot) objects.add_slot(0);
@@ -85,7 +85,7 @@ void Collector::add_class_object(const ClassRecord& record, ClassId class_class)
   objects.add_object(record.id, class_class, 0);
 }
 
-void Collector::finish() {
+void DumpTables::finish() {
   objects.drop_unfinished_slots();
   classes.require_all();
   for (const Early& object : early_) add_early(object);
