@@ -216,8 +216,7 @@ class FaultFinder {
     AuditFinding& finding = add(FindingKind::humongous_churn, churned, collections, pause_ns);
     finding.evidence = fmt::format(
         "{} died within two collections: {} of all allocation. They took {} in whole regions of {}, and set "
-        "off "
-        "{}. Their commonest size is {} bytes.",
+        "off {}. Their commonest size is {} bytes.",
         counted(churned.amount().objects, "humongous object"), percent(finding.bytes, allocated_),
         bytes_text(occupied), bytes_text(region), counted(triggered, "collection"), readable(Count{common}));
     finding.advice =
@@ -256,14 +255,12 @@ class FaultFinder {
     finding.bytes = traced;
     finding.evidence = fmt::format(
         "System.gc() forced {}, which took {} of all pause time. They went through {} of survivors to free "
-        "{} that "
-        "was not new.",
+        "{} that was not new.",
         counted(collections.size(), "full collection"), percent(pause_ns, pause_ns_), bytes_text(traced),
         bytes_text(old_garbage));
     finding.advice = fmt::format(
         "Remove the calls, or run with {}-XX:+DisableExplicitGC, to save up to {} of pauses. Direct buffers "
-        "and RMI "
-        "call System.gc() too, and rely on it.",
+        "and RMI call System.gc() too, and rely on it.",
         recording_.run().collector == "G1" ? "-XX:+ExplicitGCInvokesConcurrent or " : "",
         readable(Nanoseconds{pause_ns}));
   }

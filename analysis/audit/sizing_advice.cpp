@@ -121,8 +121,7 @@ std::string predicted_advice(const RunInfo& run, const Demand& demand, GcIndex f
   for (const Outcome& outcome : outcomes) best = std::max(best, saving(outcome));
   if (best < least_saving) {
     return "A larger young generation would not save a quarter of the pause time, by simulation, and it "
-           "makes "
-           "pauses longer.";
+           "makes pauses longer.";
   }
 
   const Outcome& chosen = *std::ranges::find_if(outcomes, [&](const Outcome& outcome) {

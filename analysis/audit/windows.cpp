@@ -166,8 +166,7 @@ class WindowFinder {
     if (full_ns > share.sum / 2) {
       finding.advice = fmt::format(
           "Full collections are {} of these pauses: see their causes in 'gcs'. If the heap was full, raise "
-          "-Xms "
-          "and -Xmx, or keep less alive.",
+          "-Xms and -Xmx, or keep less alive.",
           percent(full_ns, share.sum));
     } else {
       finding.advice = fmt::format(

@@ -90,8 +90,7 @@ std::string cost_of_dumps(const TargetJvm& jvm) {
   return fmt::format(
       "each of {} heap dumps forces a full collection and stops JVM {} while it is written. The JVM has "
       "{} in memory, so expect up to about {} for each pause and {} of disk in all. The dumps hold all of "
-      "the "
-      "program's data",
+      "the program's data",
       dump_count, jvm.pid(), readable(ByteCount{in_use}),
       time_text(std::chrono::duration<double>(static_cast<double>(in_use) / heap_bytes_per_s)),
       readable(ByteCount{dump_count * likely_dump_bytes(jvm)}));

@@ -146,8 +146,7 @@ Command with_live_forms(Command leaks) {
   leaks.details =
       "In place of TRACE it records a running JVM, or every JVM that a command starts, without forcing a "
       "collection, and keeps the traces. The answer is for the worst JVM, and lists the others. Unless "
-      "--check "
-      "fails, the exit status is the command's.";
+      "--check fails, the exit status is the command's.";
   leaks.examples.insert(leaks.examples.end(),
                         {"heapreel leaks --pid 4242", "heapreel leaks --check -o leaks.txt -- mvn test"});
   leaks.run = [on_trace = leaks.run](Context& context) {

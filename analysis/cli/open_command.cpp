@@ -146,8 +146,7 @@ Command open_command() {
           .parameters = parameters,
           .details =
               "It listens on 127.0.0.1 only, and prints one URL with a secret in it. Whoever has that URL on "
-              "this "
-              "machine can read the input. From another machine, forward the same port: ssh -L "
+              "this machine can read the input. From another machine, forward the same port: ssh -L "
               "8123:127.0.0.1:8123.",
           .examples = {"heapreel open run.reel", "heapreel open app.hprof --port 8123",
                        "heapreel open --pid 4242"},

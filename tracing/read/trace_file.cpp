@@ -35,8 +35,7 @@ constexpr std::array<OtherFormat, 10> other_formats{{
      2},
     {"FLR\0"sv,
      "a Java Flight Recorder (JFR) file, which does not hold the heap: open it with jfr or JDK Mission "
-     "Control, "
-     "or make a trace with 'heapreel record'"},
+     "Control, or make a trace with 'heapreel record'"},
     {"\x04\0\x3e\0\x01\0\0\0"sv,  // In an ELF header: a core file, of x86-64, version 1.
      "a core dump: make a heap dump of it with 'jhsdb jmap --binaryheap --exe JAVA --core FILE'", 16},
     {"JAVA PROFILE ", "a heap dump, and a recorded trace is needed"},
