@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(heapreel VERSION 0.1.0 LANGUAGES C CXX)  # Cap'n Proto's package needs C.
+project(heapreel VERSION 0.2.0 LANGUAGES C CXX)  # Cap'n Proto's package needs C.
 
 include(CMakeDependentOption)
 option(HEAPREEL_PROGRAM "Build the program and the agent, not only the library" ${PROJECT_IS_TOP_LEVEL})
