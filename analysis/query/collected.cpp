@@ -2,6 +2,7 @@
 
 #include "analysis/classify/census.h"
 #include "analysis/diff/id_set.h"
+#include "analysis/query/recorded_states.h"
 
 namespace heapreel {
 namespace {
@@ -12,9 +13,11 @@ std::optional<State> last_state_with(Input& input, ObjectId id, State since, Sta
   std::optional<State> last;
   for (std::size_t ordinal = since.ordinal(); ordinal <= now.ordinal(); ++ordinal) {
     if (progress) progress(ordinal, now.ordinal());
-    input.replay().seek(State::at_ordinal(ordinal));
+    const State state = State::at_ordinal(ordinal);
+    if (!is_recorded(input.recording(), state)) continue;
+    input.replay().seek(state);
     if (input.replay().find(id)) {
-      last = State::at_ordinal(ordinal);
+      last = state;
     } else if (last) {
       break;
     }

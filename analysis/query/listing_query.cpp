@@ -8,6 +8,7 @@
 #include "analysis/diff/diff.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/collected.h"
+#include "analysis/query/light_trace.h"
 
 namespace heapreel {
 namespace {
@@ -128,6 +129,7 @@ Answer ask(Input& input, const InventoryQuery& query) {
       if (query.rows == InventoryRows::objects) kept.push_back(object);
     });
     note_new_ids(input, *since, *heap, answer);
+    answer.add(light_caveat(input.recording(), "not all collected objects are kept in view"));
   }
   const Amount total = std::accumulate(by_class.begin(), by_class.end(), Amount{});
   Table& table = answer.table;

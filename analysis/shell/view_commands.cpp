@@ -6,6 +6,8 @@
 #include "analysis/cli/parameters.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/heap_query.h"
+#include "analysis/query/light_trace.h"
+#include "analysis/query/recorded_states.h"
 #include "analysis/shell/shell_commands.h"
 #include "tracing/format/errors.h"
 
@@ -24,6 +26,7 @@ void tell_state(Context& context, State state) {
 
 /// At the newest state the view follows a growing trace again, unless it is held.
 void go(Session& session, Context& context, State state) {
+  refuse_if_missing(context.input().recording(), state);
   const bool follows = state == context.input().last_state() && !session.is_gc_disabled;
   session.chosen = follows ? std::nullopt : std::optional(state);
   tell_state(context, state);
@@ -35,18 +38,22 @@ void go_to(Session& session, Context& context) {
      state_named(context.input().recording(), parse_number(typed) ? "after:" + typed : typed));
 }
 
-void next(Session& session, Context& context) {
-  const std::uint64_t steps = context.arguments().number("N").value_or(1);
-  if (steps > context.input().last_state().ordinal() - session.state().ordinal())
-    throw UsageError("the last state is " + name_in(context, context.input().last_state()));
-  go(session, context, State::at_ordinal(session.state().ordinal() + steps));
+/// Goes `N` recorded states forwards or back.
+void step(Session& session, Context& context, bool forwards) {
+  const Input& input = context.input();
+  const State end = forwards ? input.last_state() : State{};
+  State state = session.state();
+  for (std::uint64_t left = context.arguments().number("N").value_or(1); left > 0;) {
+    if (state == end)
+      throw UsageError(fmt::format("the {} state is {}", forwards ? "last" : "first", name_in(context, end)));
+    state = State::at_ordinal(forwards ? state.ordinal() + 1 : state.ordinal() - 1);
+    if (is_recorded(input.recording(), state)) --left;
+  }
+  go(session, context, state);
 }
 
-void previous(Session& session, Context& context) {
-  const std::uint64_t steps = context.arguments().number("N").value_or(1);
-  if (steps > session.state().ordinal()) throw UsageError("the first state is " + name_in(context, State{}));
-  go(session, context, State::at_ordinal(session.state().ordinal() - steps));
-}
+void next(Session& session, Context& context) { step(session, context, true); }
+void previous(Session& session, Context& context) { step(session, context, false); }
 
 void collect_live(Session& session, Context& context) {
   const State state = session.await(session.connect().collect());

@@ -4,6 +4,7 @@
 
 #include "analysis/stats/succession.h"
 #include "rebuild/replay/moves.h"
+#include "tracing/format/errors.h"
 
 namespace heapreel {
 
@@ -22,6 +23,10 @@ void LifeTracker::LifeBlock::take_over(Place is, LifeBlock& from, Entry was) {
 }
 
 void LifeTracker::observe(Replay& replay) {
+  if (replay.recording().run().light) {
+    throw InputError(replay.recording().path().string() +
+                     " was recorded with --light, so it lacks the lives of most objects");
+  }
   rebuilder_ = &replay.rebuilder();
   reach_.observe(*rebuilder_);
   allocated_.reset();

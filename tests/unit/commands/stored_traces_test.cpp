@@ -19,12 +19,21 @@ Words stored_traces() {
 class StoredTrace : public CommandTest, public testing::WithParamInterface<std::string> {
  protected:
   StoredTrace() : CommandTest(GetParam()) {}
+
+  /// For a line that needs every object. On a light trace it must be refused instead.
+  void expect_unless_light(const std::string& line, const std::string& sign) const {
+    const RunResult result = bash(line);
+    EXPECT_EQ(result.status, is_light_ ? 3 : 0) << line << "\n" << result.err;
+    EXPECT_THAT(is_light_ ? result.err : result.out, HasSubstr(is_light_ ? "record without --light" : sign));
+  }
+
+  const bool is_light_ = bash("heapreel info run.reel --format json | grep '\"light\":true'").status == 0;
 };
 INSTANTIATE_TEST_SUITE_P(, StoredTrace, testing::ValuesIn(stored_traces()));
 
 TEST_P(StoredTrace, IsAudited) {
-  EXPECT_THAT(output_of("heapreel audit run.reel --format json"), HasSubstr("\"floating"));
-  EXPECT_THAT(output_of("heapreel stats run.reel --format json"), HasSubstr("java.lang.String"));
+  expect_unless_light("heapreel audit run.reel --format json", "\"floating");
+  expect_unless_light("heapreel stats run.reel --format json", "java.lang.String");
   EXPECT_THAT(output_of("heapreel leaks run.reel --format json"), HasSubstr("\"verdict\""));
 }
 
@@ -39,18 +48,18 @@ TEST_P(StoredTrace, IsAskedWhatNeedsNoValues) {
 }
 
 TEST_P(StoredTrace, IsSimulated) {
-  EXPECT_THAT(output_of("heapreel simulate run.reel --tenuring 1,15 --format json"), HasSubstr("\"promoted"));
+  expect_unless_light("heapreel simulate run.reel --tenuring 1,15 --format json", "\"promoted");
 }
 
 TEST_P(StoredTrace, IsExportedInEachFormat) {
-  for (const auto& [format, sign] : {std::pair{"hprof", "JAVA PROFILE"},
-                                     {"sqlite", "SQLite format"},
-                                     {"pprof", "java.lang.String"},
-                                     {"folded", "java.lang.String"},
-                                     {"events", "java.lang.String"}}) {
-    output_of(std::string("heapreel export run.reel -o out --force --as ") + format + " && zgrep -q '" +
-              sign + "' out");
-  }
+  const auto exported = [](const std::string& format) {
+    return "heapreel export run.reel -o out --force --as " + format + " && zcat -f out";
+  };
+  EXPECT_THAT(output_of(exported("hprof")), HasSubstr("JAVA PROFILE"));
+  EXPECT_THAT(output_of(exported("pprof")), HasSubstr("java.lang.String"));
+  EXPECT_THAT(output_of(exported("folded")), HasSubstr("java.lang.String"));
+  expect_unless_light(exported("sqlite"), "SQLite format");
+  expect_unless_light(exported("events"), "java.lang.String");
 }
 
 TEST_P(StoredTrace, IsInspectedInTheShell) {
@@ -78,8 +87,9 @@ TEST_P(StoredTrace, IsInspectedInTheShell) {
       top
       diff first last
 )";
-  for (const char* command : {"dumpObject ", "dumpObjectReferences ", "print ", "why ", "history "})
+  for (const char* command : {"dumpObject ", "dumpObjectReferences ", "print ", "why "})
     script += command + id;
+  if (!is_light_) script += "history " + id;
   const RunResult result = bash("heapreel shell run.reel", script);
   EXPECT_EQ(result.status, 0);
   // A command that fails says so on stderr, and the script goes on.

@@ -1,5 +1,5 @@
 heapreel_tests(heapreel_audit)
-set_source_files_properties(traces.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(traces.cpp light_trace_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             HEAPREEL_TRACES="${PROJECT_SOURCE_DIR}/datasets/traces")
 # It goes through every object of every state of real traces.
 set_source_files_properties(plain_audit.cpp PROPERTIES COMPILE_OPTIONS -O1)

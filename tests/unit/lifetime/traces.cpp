@@ -13,7 +13,9 @@ void for_traces_in(const std::filesystem::path& folder, const TraceCheck& check)
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder)) {
     if (path.extension() != ".reel") continue;
     SCOPED_TRACE(path.string());
-    check(Recording(path));
+    const Recording recording(path);
+    if (recording.run().light) continue;
+    check(recording);
     ++traces;
   }
   EXPECT_GT(traces, 0U) << folder;

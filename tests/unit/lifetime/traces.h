@@ -16,7 +16,7 @@ inline constexpr double no_change_limit = 1000;
 void for_fake_traces(std::uint32_t seeds, const FakeRunOptions& options, const TraceCheck& check);
 /// Of every style, with and without gaps, segments, observations and the slots of garbage.
 void for_all_fake_traces(const TraceCheck& check);
-/// The project's own traces of real JVMs.
+/// The project's own traces of real JVMs, but for the light ones, which lack most objects' lives.
 void for_stored_traces(const TraceCheck& check);
 /// Those in the folder HEAPREEL_TEST_TRACES. Skips the test if that is not set.
 void for_server_traces(const TraceCheck& check);
