@@ -21,6 +21,8 @@ add_link_options(LINKER:--disable-new-dtags)
 # GCC 12 reports -Wrestrict on correct std::string code.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+include(analysis/package/platform.cmake)
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Boost 1.74 REQUIRED)
@@ -39,6 +41,7 @@ function(heapreel_folder)
   get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "_${other_processor}\\.cpp$")
   add_library(heapreel_${name} STATIC ${sources})
   target_include_directories(heapreel_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(heapreel_${name} PUBLIC ${ARGN})

@@ -43,7 +43,7 @@ void start_browser(const std::string& url) {
     return std::getenv(name) != nullptr && *std::getenv(name) != 0;
   };
   if (std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}, is_set))
-    capture_child({"sh", "-c", R"(xdg-open "$0" >/dev/null 2>&1 &)", url}, [] {});
+    run_tool({"sh", "-c", R"(xdg-open "$0" >/dev/null 2>&1 &)", url});
 }
 
 /// What `open` has running. The server goes before the explorer that it uses.

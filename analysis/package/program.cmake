@@ -27,7 +27,6 @@ set(CPACK_VERBATIM_VARIABLES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS jattach)
 # A JVM, and what a project that links the library needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "java17-runtime-headless, capnproto, libcapnp-dev, libboost-graph-dev, libfmt-dev, \
 liblz4-dev, libsqlite3-dev, libtbb-dev, libxxhash-dev, libzstd-dev, nlohmann-json3-dev, pkg-config, \

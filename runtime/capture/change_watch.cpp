@@ -1,12 +1,10 @@
 #include "runtime/capture/change_watch.h"
 
-#define XXH_DISPATCH_DISABLE_REPLACE
-#include <xxh_x86dispatch.h>
-
 #include <algorithm>
 #include <mutex>
 
 #include "runtime/capture/patch_writer.h"
+#include "runtime/capture/processor.h"
 
 namespace heapreel {
 
@@ -31,7 +29,7 @@ void ChangeWatch::rehash(Range range, const Changed& changed) {
   for (Address at = range.begin; at < range.end;) {
     const std::uint64_t card = card_of(at);
     const Address end = std::min(range.end, start_of(card + 1));
-    const std::uint64_t hash = XXH3_64bits_dispatch(pointer_to(at), end - at) + raw(at);
+    const std::uint64_t hash = hash_memory(pointer_to(at), end - at) + raw(at);
     const std::atomic_ref stored(hashes_[card]);
     if (stored.load(std::memory_order_relaxed) == hash) {
       if (stretch < at) changed(Range{stretch, at});

@@ -8,17 +8,20 @@
 #include <utility>
 
 #include "runtime/capture/memory.h"
+#include "runtime/capture/pages.h"
 #include "tracing/format/bits.h"
 
 namespace heapreel {
 namespace {
 
-/// A huge page, and what one page table covers, so such a block moves in one step.
+/// With pages of 4 KiB this is a huge page, and what one page table covers, so such a block moves in one step.
 constexpr std::uint64_t smallest_block = 2 << 20;
 /// Each block can become a mapping of its own, and a process may have 65,530.
 constexpr std::uint64_t most_blocks = 4096;
-constexpr std::uint64_t page_bytes = 4096;
 constexpr int private_memory = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+/// MREMAP_DONTUNMAP, which older headers lack.
+constexpr int keep_source_mapped = 4;
+constexpr int move_pages = MREMAP_MAYMOVE | MREMAP_FIXED | keep_source_mapped;
 
 void* writable(Address address) { return reinterpret_cast<void*>(raw(address)); }
 
@@ -40,7 +43,7 @@ EdenImage::EdenImage(Range heap)
   const Address image{align_up(raw(address_of(memory)), block_bytes_)};
   distance_ = raw(image) - raw(heap.begin) / block_bytes_ * block_bytes_;
   spares_ = image + span;
-  if (mremap(writable(image), page_bytes, page_bytes, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
+  if (mremap(writable(image), page_bytes(), page_bytes(), move_pages,
              writable(spares_)) == MAP_FAILED) {
     munmap(memory, bytes);
     return;
@@ -54,7 +57,7 @@ EdenImage::~EdenImage() {
 
 // The source stays mapped, and reads as zeros. So no hole opens, which another thread's mmap could take.
 bool EdenImage::move(Address from, Address to) const {
-  if (mremap(writable(from), block_bytes_, block_bytes_, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
+  if (mremap(writable(from), block_bytes_, block_bytes_, move_pages,
              writable(to)) != MAP_FAILED)
     return true;
   // A call that fails may have unmapped its target already. msync fails only for memory that is not mapped.
@@ -76,8 +79,8 @@ void EdenImage::take(const RangeSet& wanted, const RangeSet& free) {
   std::vector<Range> pages;
   for (const Range range : wanted - RangeSet(std::move(taken))) {
     std::memcpy(writable(range.begin + distance_), pointer_to(range.begin), range.bytes());
-    pages.push_back({Address{raw(range.begin) / page_bytes * page_bytes} + distance_,
-                     Address{align_up(raw(range.end), page_bytes)} + distance_});
+    pages.push_back({page_edge_below(range.begin) + distance_,
+                     page_edge_above(range.end) + distance_});
   }
   // The same edges are mostly copied again, so their pages are kept until they are not.
   const RangeSet earlier = std::exchange(copied_, RangeSet(std::move(pages)));

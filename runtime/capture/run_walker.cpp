@@ -1,9 +1,9 @@
 #include "runtime/capture/run_walker.h"
 
-#include <emmintrin.h>
-
 #include <algorithm>
 #include <array>
+
+#include "runtime/capture/processor.h"
 
 namespace heapreel {
 namespace {
@@ -161,7 +161,8 @@ class Walker {
 
   /// Writes eight at a time, so up to seven more than `count`.
   static void fill_holders(std::uint16_t* holders, std::uint16_t holder, std::size_t count) {
-    const __m128i eight = _mm_set1_epi16(static_cast<std::int16_t>(holder));
+    using Eight [[gnu::vector_size(16)]] = std::uint16_t;
+    const Eight eight = Eight{} + holder;
     for (std::size_t index = 0; index < count; index += 8)
       std::memcpy(holders + index, &eight, sizeof(eight));
   }
@@ -245,10 +246,7 @@ class Walker {
 
   void add_starts(std::uint64_t first_cell, std::size_t cells) {
     std::array<std::uint64_t, window_bytes / ObjectStarts::cell_bytes> bits{};
-    for (std::size_t part = 0; part < 4 * cells; ++part) {
-      const __m128i sixteen = _mm_load_si128(reinterpret_cast<const __m128i*>(is_start_.data()) + part);
-      bits[part / 4] |= static_cast<std::uint64_t>(_mm_movemask_epi8(sixteen)) << part % 4 * 16;
-    }
+    for (std::size_t cell = 0; cell < cells; ++cell) bits[cell] = top_bits(&is_start_[cell * 64]);
     workers_.starts.merge(first_cell, bits.data(), cells);
   }
 

@@ -10,17 +10,25 @@
 #include <array>
 #include <utility>
 
+#include "runtime/capture/pages.h"
+
 namespace heapreel {
 namespace {
 
-constexpr std::uint64_t page_bytes = 4096;
-
-// The kernel's interface, which is newer than Debian 12's headers.
+// The kernel's interface, which is newer than the headers that heapreel may be built with.
+constexpr int user_mode_only = 1;
+constexpr std::uint64_t register_to_protect = 1U << 1;
 constexpr std::uint64_t feature_protect_unpopulated = 1U << 13;
 constexpr std::uint64_t feature_protect_async = 1U << 15;
 constexpr std::uint64_t scan_protects_matches = 1U << 0;
 constexpr std::uint64_t scan_requires_async = 1U << 1;
 constexpr std::uint64_t page_is_written = 1U << 1;
+
+struct Protection {
+  uffdio_range range;
+  std::uint64_t mode;
+};
+constexpr unsigned long set_protection = _IOWR(UFFDIO, 6, Protection);
 
 struct PageRegion {
   std::uint64_t start, end, categories;
@@ -37,7 +45,7 @@ constexpr unsigned long scan_pages = _IOWR('f', 16, PageScan);
 WriteTracker::WriteTracker(Range heap) : heap_(heap) {
   // A system call filter may answer a call that it forbids by killing the process.
   if (prctl(PR_GET_SECCOMP) > 0) return;
-  faults_ = static_cast<int>(syscall(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK | UFFD_USER_MODE_ONLY));
+  faults_ = static_cast<int>(syscall(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK | user_mode_only));
   page_map_ = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
   uffdio_api api{.api = UFFD_API, .features = feature_protect_async | feature_protect_unpopulated};
   if (page_map_ < 0 || ioctl(faults_, UFFDIO_API, &api) != 0) give_up();
@@ -52,17 +60,14 @@ void WriteTracker::give_up() {
 RangeSet WriteTracker::untouched(const RangeSet& ranges) {
   if (!works()) return {};
   std::vector<Range> inner;
-  for (const Range range : ranges) {
-    inner.push_back(
-        {Address{align_up(raw(range.begin), page_bytes)}, Address{raw(range.end) / page_bytes * page_bytes}});
-  }
+  for (const Range range : ranges) inner.push_back({page_edge_above(range.begin), page_edge_below(range.end)});
   const RangeSet pages(std::move(inner));
   // Memory that was given back and committed again has lost its registration.
-  uffdio_register registration{.range = {raw(heap_.begin), heap_.bytes()}, .mode = UFFDIO_REGISTER_MODE_WP};
+  uffdio_register registration{.range = {raw(heap_.begin), heap_.bytes()}, .mode = register_to_protect};
   bool succeeded = ioctl(faults_, UFFDIO_REGISTER, &registration) == 0;
   for (const Range range : protected_ - pages) {
-    uffdio_writeprotect release{.range = {raw(range.begin), range.bytes()}, .mode = 0};
-    ioctl(faults_, UFFDIO_WRITEPROTECT, &release);
+    Protection release{.range = {raw(range.begin), range.bytes()}, .mode = 0};
+    ioctl(faults_, set_protection, &release);
   }
   std::vector<Range> written;
   for (const Range range : pages) succeeded = succeeded && collect_written(range, written);

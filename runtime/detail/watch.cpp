@@ -127,6 +127,7 @@ bool Watch::is_chosen(JNIEnv& jni, jmethodID method) {
   jvmti_.GetMethodDeclaringClass(method, &owner);
   const bool chosen = describe(owner).is_chosen;
   jni.DeleteLocalRef(owner);
+  if (chosen) sizes_.check(method);
   jint locals = 0;
   hotspot::check_layout(
       !chosen || jvmti_.GetMaxLocals(method, &locals) != JVMTI_ERROR_NONE || locals == sizes_.locals(method),

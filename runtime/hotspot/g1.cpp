@@ -107,7 +107,7 @@ class G1 final : public Collector {
       const bool was_old = was.space.kind == SpaceKind::old;
       if (!was_old && !is_young(was.space.kind)) continue;
       if (was_old && is.is_used() && is.liveness == was.liveness &&
-          (!jvm_.release.has_two_mark_bitmaps || is.marked_below == was.marked_below)) {
+          (!has_two_bitmaps() || is.marked_below == was.marked_below)) {
         continue;
       }
       (is.is_used() ? unmoved : evacuated).push_back(was.space.used());
@@ -147,9 +147,10 @@ class G1 final : public Collector {
            bitmap->bit_count == encoding.reserved.bytes() / encoding.alignment;
   }
 
-  // The heap points to its G1ConcurrentMark, which begins with its thread, the heap, and the bitmaps. With
-  // two, a pointer to the complete one follows them.
-  void find_bitmap() {
+  // The heap points to its G1ConcurrentMark, which begins with its thread, the heap, and the bitmaps. A smaller
+  // object that lies just before it can seem to hold some of them, so the one with the most is taken.
+  std::vector<Address> marker_bitmaps() const {
+    std::vector<Address> most;
     for (std::uint64_t offset = 0; offset < vm_["G1CollectedHeap"]; offset += word_bytes) {
       const Address marker = load(jvm_.heap + offset);
       if (jvm_.safe.read(marker + word_bytes) != jvm_.heap) continue;
@@ -157,22 +158,31 @@ class G1 final : public Collector {
       for (Address at = marker + 2 * word_bytes; at < marker + 32 * word_bytes; at += word_bytes) {
         if (is_bitmap(at)) bitmaps.push_back(at);
       }
-      if (bitmaps.size() != (jvm_.release.has_two_mark_bitmaps ? 2 : 1)) continue;
-      bitmap_ = bitmaps.front();
-      if (bitmaps.size() == 1) return;
-      // The pointers are to the objects, which may begin with a table of virtual functions.
-      const std::uint64_t bitmap_bytes = bitmaps[1] - bitmaps[0];
-      for (const std::uint64_t header : {std::uint64_t{0}, word_bytes}) {
-        const Address pointer{raw(bitmaps[1]) - header + bitmap_bytes};
-        if (is_bitmap(load(pointer) + header)) {
-          complete_bitmap_ = pointer;
-          bitmap_header_ = header;
-          return;
-        }
+      if (bitmaps.size() > most.size()) most = std::move(bitmaps);
+    }
+    return most;
+  }
+
+  // Before JDK 20, G1 marks into one bitmap while it reads another. A pointer to the complete one follows them.
+  void find_bitmap() {
+    const std::vector<Address> bitmaps = marker_bitmaps();
+    check_layout(bitmaps.size() == 1 || bitmaps.size() == 2, "G1's mark bitmap");
+    bitmap_ = bitmaps.front();
+    if (bitmaps.size() == 1) return;
+    // The pointers are to the objects, which may begin with a table of virtual functions.
+    const std::uint64_t bitmap_bytes = bitmaps[1] - bitmaps[0];
+    for (const std::uint64_t header : {std::uint64_t{0}, word_bytes}) {
+      const Address pointer{raw(bitmaps[1]) - header + bitmap_bytes};
+      if (is_bitmap(load(pointer) + header)) {
+        complete_bitmap_ = pointer;
+        bitmap_header_ = header;
+        return;
       }
     }
     check_layout(false, "G1's mark bitmap");
   }
+
+  bool has_two_bitmaps() const { return complete_bitmap_ != Address::null; }
 
   SpaceKind kind_of(std::uint32_t tag) const {
     if (tag == 0) return SpaceKind::unknown;
@@ -208,7 +218,7 @@ class G1 final : public Collector {
   HeapMap map_of(const std::vector<G1Region>& regions) const {
     HeapMap map;
     map.marks =
-        load<Bitmap>(complete_bitmap_ == Address::null ? bitmap_ : load(complete_bitmap_) + bitmap_header_)
+        load<Bitmap>(has_two_bitmaps() ? load(complete_bitmap_) + bitmap_header_ : bitmap_)
             .bits;
     for (const G1Region& region : regions) {
       if (region.continues && !map.regions.empty()) {

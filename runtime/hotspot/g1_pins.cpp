@@ -14,8 +14,10 @@ struct PinCache {
 }  // namespace
 
 G1Pins::G1Pins(const Jvm& jvm) : threads_(jvm) {
-  if (jvm.release.thread_pin_cache == 0) return;
-  region_count_ = jvm.vm["G1HeapRegion::_pinned_object_count"];
+  constexpr const char* count = "HeapRegion::_pinned_object_count|G1HeapRegion::_pinned_object_count";
+  if (!jvm.vm.has(count)) return;
+  check_layout(jvm.release.thread_pin_cache != 0, "G1's pins");
+  region_count_ = jvm.vm[count];
   thread_cache_ = jvm.vm["ThreadShadow::_pending_exception"] + jvm.release.thread_pin_cache;
 }
 

@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "runtime/launch/jattach.h"
+#include "runtime/launch/attach_request.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -79,19 +79,19 @@ void Attachment::load_agent(const std::string& options, const std::function<void
         longest_argument));
   }
   const auto ask = [&] {
-    return run_jattach(jvm_, agent_, {"load", agent_, "true", options}, while_waiting);
+    return request_of_jvm(jvm_, "load", {agent_, "true", options}, while_waiting);
   };
   jvm_.open_socket(while_waiting);
   const auto deadline = std::chrono::steady_clock::now() + TargetJvm::longest_wait;
-  Captured jattach = ask();
-  while (is_too_early(jattach.output) && std::chrono::steady_clock::now() < deadline) {
+  AttachAnswer answer = ask();
+  while (is_too_early(answer.text) && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    jattach = ask();
+    answer = ask();
   }
   report_.read();
-  if (jattach.exit.status == 0 && jattach.output.find("return code: 0") != std::string::npos) return;
+  if (answer.succeeded && answer.text.find("return code: 0") != std::string::npos) return;
   if (report_.stopped()) return;
-  throw AgentRefused(fmt::format("JVM {} did not load the agent: {}", jvm_.pid(), reason_in(jattach.output)));
+  throw AgentRefused(fmt::format("JVM {} did not load the agent: {}", jvm_.pid(), answer.text));
 }
 
 void Attachment::start(AgentSettings settings, const IsInterrupted& is_interrupted) {

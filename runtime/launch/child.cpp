@@ -2,17 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <memory>
 #include <thread>
 
 #include "runtime/launch/held_signals.h"
@@ -34,7 +30,6 @@ std::vector<char*> c_strings(const std::vector<std::string>& words) {
 struct Placement {
   sigset_t blocked{};
   bool in_background = false;  ///< In a process group of its own, with no input.
-  int output = -1;             ///< For both its streams, if it is not to share ours.
 };
 
 pid_t start(const std::vector<std::string>& words, char* const* environment, const Placement& placement) {
@@ -48,10 +43,6 @@ pid_t start(const std::vector<std::string>& words, char* const* environment, con
   posix_spawn_file_actions_init(&files);
   if (placement.in_background)
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  if (placement.output >= 0) {
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-      posix_spawn_file_actions_adddup2(&files, placement.output, stream);
-  }
   pid_t child = 0;
   const auto spawn = [&](const std::vector<std::string>& line) {
     return posix_spawnp(&child, line.at(0).c_str(), &files, &attributes, c_strings(line).data(), environment);
@@ -65,7 +56,6 @@ pid_t start(const std::vector<std::string>& words, char* const* environment, con
   }
   posix_spawn_file_actions_destroy(&files);
   posix_spawnattr_destroy(&attributes);
-  if (placement.output >= 0) close(placement.output);
   if (error == ENOENT && words[0].find('/') != std::string::npos && access(words[0].c_str(), F_OK) == 0) {
     throw InputError(fmt::format(
         "cannot run {}: the interpreter that its first line names is missing, or the line ends as on Windows",
@@ -118,24 +108,8 @@ int pass_on(Exit exit) {
   return exit.status;
 }
 
-Captured capture_child(const std::vector<std::string>& words, const std::function<void()>& while_waiting) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw InputError(fmt::format("cannot run {}: {}", words.at(0), std::strerror(errno)));
-  const std::unique_ptr<FILE, int (*)(FILE*)> reader(fdopen(ends[0], "r"), std::fclose);
-  const pid_t child = start(words, environ, {.in_background = true, .output = ends[1]});
-  std::string output;
-  try {
-    for (char letter = 0;; output += letter) {
-      for (pollfd ready{.fd = ends[0], .events = POLLIN}; poll(&ready, 1, 50) <= 0;) while_waiting();
-      if (read(ends[0], &letter, 1) != 1) break;
-    }
-  } catch (...) {
-    kill(child, SIGKILL);
-    wait_for(child, 0);
-    throw;
-  }
-  return {wait_for(child, 0).value_or(Exit{}), output};
+void run_tool(const std::vector<std::string>& words) {
+  wait_for(start(words, environ, {.in_background = true}), 0);
 }
 
 BackgroundChild::BackgroundChild(const std::vector<std::string>& words,

@@ -27,14 +27,8 @@ Exit run_child(const std::vector<std::string>& words, const std::vector<std::str
 /// If a signal ended the command, ends this process with it too. Otherwise returns the status to exit with.
 int pass_on(Exit exit);
 
-struct Captured {
-  Exit exit;
-  std::string output;  ///< Both of its streams.
-};
-
-/// Runs a tool to its end, with no input and out of the keyboard's reach. `while_waiting` is called now and
-/// then; if it throws, the tool is killed.
-Captured capture_child(const std::vector<std::string>& words, const std::function<void()>& while_waiting);
+/// Runs a tool to its end, with no input and out of the keyboard's reach.
+void run_tool(const std::vector<std::string>& words);
 
 /// A program that shares this process's output, but has no input and is out of the keyboard's reach.
 class BackgroundChild {

@@ -5,8 +5,7 @@
 
 #include <fstream>
 
-#include "runtime/launch/agent_settings.h"
-#include "runtime/launch/jattach.h"
+#include "runtime/launch/attach_request.h"
 
 namespace heapreel {
 
@@ -24,13 +23,12 @@ void dump_heap(const TargetJvm& jvm, const fs::path& file, const std::function<v
   const fs::path folder = fs::absolute(file).parent_path();
   jvm.must_share_folder(folder);
   jvm.open_socket(while_waiting);
-  const Captured answer =
-      run_jattach(jvm, fs::canonical(find_agent()),
-                  {"dumpheap", fs::canonical(folder) / file.filename(), "-live"}, while_waiting);
+  const AttachAnswer answer =
+      request_of_jvm(jvm, "dumpheap", {fs::canonical(folder) / file.filename(), "-live"}, while_waiting);
   // A JVM that cannot write the file reports success all the same, but in other words.
-  if (answer.exit.status != 0 || answer.output.find("Heap dump file created") == std::string::npos)
+  if (!answer.succeeded || answer.text.find("Heap dump file created") == std::string::npos)
     throw InputError(
-        fmt::format("JVM {} did not write {}: {}", jvm.pid(), file.string(), reason_in(answer.output)));
+        fmt::format("JVM {} did not write {}: {}", jvm.pid(), file.string(), answer.text));
 }
 
 }  // namespace heapreel

@@ -160,13 +160,14 @@ InputError TargetJvm::not_listening() const {
   return InputError{fmt::format("JVM {} is not listening for attach requests", pid_)};
 }
 
+fs::path TargetJvm::attach_socket() const { return from_outside(fmt::format("/tmp/.java_pid{}", own_pid_)); }
+
 bool TargetJvm::has_socket() const {
   std::error_code gone;
-  return fs::is_socket(from_outside(fmt::format("/tmp/.java_pid{}", own_pid_)), gone);
+  return fs::is_socket(attach_socket(), gone);
 }
 
-// jattach can do this too, but it gives up on a busy JVM, and it misplaces the file for one that has process
-// numbers of its own. A JVM that finds no file takes the signal as a request to print its threads.
+// A JVM that finds no file takes the signal as a request to print its threads.
 void TargetJvm::open_socket(const std::function<void()>& while_waiting) const {
   if (has_socket()) return;
   must_accept_requests();

@@ -34,6 +34,7 @@ class TargetJvm {
   /// Has the JVM open the socket that takes attach requests, unless it is open. Throws if it does not.
   /// `while_waiting` may throw to stop waiting.
   void open_socket(const std::function<void()>& while_waiting) const;
+  std::filesystem::path attach_socket() const;
 
   /// How this process reaches what the JVM calls `path`, which is absolute.
   std::filesystem::path from_outside(const std::filesystem::path& path) const;

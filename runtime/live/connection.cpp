@@ -45,6 +45,10 @@ void Connection::send(const Message& message) const {
     append_number(bytes, word.size());
     bytes += word;
   }
+  send_bytes(bytes);
+}
+
+void Connection::send_bytes(const std::string& bytes) const {
   for (std::size_t sent = 0; sent < bytes.size();) {
     const ssize_t count =
         TEMP_FAILURE_RETRY(::send(socket_, &bytes[sent], bytes.size() - sent, MSG_NOSIGNAL));

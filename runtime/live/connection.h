@@ -40,9 +40,11 @@ class Connection {
   bool is_ready(int milliseconds) const;
   bool is_from_own_user() const;
 
- private:
+  /// For a peer with a protocol of its own. `read` is false if the other end goes first.
+  void send_bytes(const std::string& bytes) const;
   bool read(void* place, std::size_t bytes) const;
 
+ private:
   int socket_;
 };
 

@@ -227,7 +227,7 @@ TEST(Events, JniReferencesAndCriticalSections) {
   for (const Jvm& jvm : some_jvms(0)) {
     SCOPED_TRACE(jvm);
     const bool pins = jvm.major >= 22 && jvm.collector == "G1";
-    const RecordedRun run(jvm, {"Natives", HEAPREEL_TEST_NATIVE, pins ? "pins" : "waits"});
+    const RecordedRun run(jvm, {"Natives", test_library(), pins ? "pins" : "waits"});
     run.expect_exact("released");
     run.expect_identified();
     const Snapshot heap = run.snapshot(after(run.check_points().front()));

@@ -18,7 +18,7 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-std::string other_agent(const std::string& role) { return "-agentpath:" HEAPREEL_TEST_NATIVE "=" + role; }
+std::string other_agent(const std::string& role) { return "-agentpath:" + test_library() + "=" + role; }
 
 RunResult run_bystander(const Jvm& jvm, const ScratchFolder& folder, const Words& flags) {
   return run(jvm.command(Words{"-Xmx96m"} + flags + test_classes() + Words{"Bystander"}),
@@ -43,7 +43,7 @@ void expect_refusal(const std::vector<Jvm>& jvms, const Words& flags, const std:
 
 TEST(Harmless, Zgc) { expect_refusal(jvms_with("Z"), {}, "ZGC is not supported"); }
 TEST(Harmless, UnknownRelease) {
-  expect_refusal(some_jvms(0), {other_agent("future")}, "JDK 99 is not supported");
+  expect_refusal(some_jvms(0), {other_agent("future")}, "JDK 99 is not supported: use 17, 21 or 25, or 'heapreel leaks --pid PID --by-dumps'");
 }
 TEST(Harmless, FailedLayoutCheck) {
   expect_refusal(some_jvms(1), {other_agent("layout")}, "failed a layout check");

@@ -1,6 +1,7 @@
 #include "tests/jvm/recorded_run.h"
 
 #include <gmock/gmock.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <fstream>
@@ -42,6 +43,11 @@ class IdentityLedger {
 }  // namespace
 
 Words test_classes() { return {"-cp", HEAPREEL_TEST_CLASSES}; }
+
+std::string test_library() {
+  const char* chosen = std::getenv("HEAPREEL_TEST_LIBRARY");
+  return chosen != nullptr ? chosen : HEAPREEL_TEST_NATIVE;
+}
 
 std::string agent_library() {
   const std::string flag = agent_flag("");
@@ -148,7 +154,7 @@ void wait_until_reading(const Process& process) {
       std::string call;
       std::string descriptor;
       std::ifstream(task.path() / "syscall") >> call >> descriptor;
-      if (call == "0" && descriptor == "0x0") return;
+      if (call == std::to_string(SYS_read) && descriptor == "0x0") return;
     }
   }
   ADD_FAILURE() << "the program does not wait for input";

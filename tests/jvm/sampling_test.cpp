@@ -78,7 +78,7 @@ TEST(Sampling, TheNextProfilerGetsTheDefaultInterval) {
     };
     load(agent_library(), "output=run.reel,sites=all,duration=1ms");
     load(agent_library(), "action=stop");
-    load(HEAPREEL_TEST_NATIVE, "");
+    load(test_library(), "");
     java.write("young\n");
     java.read_line();
     // At most 16 MiB were allocated, in some 30,000 objects.

@@ -51,6 +51,9 @@ std::vector<Jvm> some_jvms(unsigned turn, int oldest) {
   return jvms;
 }
 
-std::string agent_flag(const std::string& options) { return "-agentpath:" HEAPREEL_AGENT "=" + options; }
+std::string agent_flag(const std::string& options) {
+  const char* chosen = std::getenv("HEAPREEL_TEST_AGENT");
+  return std::string("-agentpath:") + (chosen != nullptr ? chosen : HEAPREEL_AGENT) + "=" + options;
+}
 
 }  // namespace heapreel::test

@@ -4,12 +4,13 @@
 #include <sys/mman.h>
 
 #include "runtime/capture/memory.h"
+#include "runtime/capture/pages.h"
 
 namespace heapreel::test {
 namespace {
 
 TEST(WriteTracker, KnowsWrittenPagesAndOnesThatWereMappedAnew) {
-  constexpr std::uint64_t page = 4096;
+  const std::uint64_t page = page_bytes();
   const auto map = [](void* place, std::uint64_t bytes, int fixed) {
     return static_cast<char*>(mmap(place, bytes, PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE | fixed, -1, 0));

@@ -1,0 +1,15 @@
+# Builds with the active conda environment, which is that of environment.yml, and with nothing of the system's.
+set(environment $ENV{CONDA_PREFIX})
+if(NOT EXISTS ${environment}/node_modules)
+  message(FATAL_ERROR "This needs the environment that ./dev portable makes, in CONDA_PREFIX")
+endif()
+set(CMAKE_C_COMPILER ${environment}/bin/${CMAKE_HOST_SYSTEM_PROCESSOR}-conda-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER ${environment}/bin/${CMAKE_HOST_SYSTEM_PROCESSOR}-conda-linux-gnu-g++)
+
+set(CMAKE_PREFIX_PATH ${environment} ${environment}/lib/jvm ${environment}/node_modules/protozero)
+set(CMAKE_FIND_ROOT_PATH ${environment})
+foreach(kind LIBRARY INCLUDE PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(ENV{PKG_CONFIG_LIBDIR} ${environment}/lib/pkgconfig)
+set(HEAPREEL_NODE_MODULES ${environment}/node_modules CACHE PATH "")
