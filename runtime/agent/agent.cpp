@@ -160,10 +160,10 @@ void Agent::listen(JNIEnv& jni, Options options, bool attached) {
       options.sites != SiteMode::off && jvmti_->AddCapabilities(&wanted) != JVMTI_ERROR_NONE;
   if (sampling_is_taken) options.sites = SiteMode::off;
 
-  const bool observes = options.observations.has_value();
-  if (observes) prepare_safepoints(*jvmti_, jni);
   if (!options.channel.empty()) channel_.emplace(options.channel, live_host());
   const auto current = std::make_shared<Session>(*jvmti_, jni, std::move(options), attached);
+  const bool observes = current->options().observations.has_value();
+  if (observes) prepare_safepoints(*jvmti_, jni);
   const SiteMode sites = current->options().sites;
   jobject group = observes ? system_thread_group(*jvmti_, jni) : nullptr;
   const auto done = std::make_shared<std::promise<void>>();
@@ -228,7 +228,13 @@ void Agent::supervise(std::shared_ptr<Session> current, jobject group) noexcept 
       end(std::move(current), jni, due == Session::Due::end_with_collection, false);
       break;
     }
-    if (jni != nullptr) current->observe(*jni);
+    if (jni != nullptr && current->needs_cycle()) {
+      // If the JVM exits meanwhile, this never returns, and the exit must not wait for it.
+      lock.unlock();
+      current->request_collection();
+      lock.lock();
+    }
+    if (jni != nullptr && session() == current) current->observe(*jni);
   }
   lock.unlock();
   if (jni != nullptr) vm_.DetachCurrentThread();

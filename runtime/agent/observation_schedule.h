@@ -24,16 +24,22 @@ class ObservationSchedule {
   }
 
   /// While a light recording skips collections, one of them will give the state, and more cheaply.
-  Time next() const { return std::max(next_, last_skipped_ ? *last_skipped_ + spacing_ : next_); }
+  Time next() const {
+    return retry_.value_or(std::max(next_, last_skipped_ ? *last_skipped_ + spacing_ : next_));
+  }
   /// Whether a light recording should take a state at a collection that begins now.
   bool wants_state(Time now) const {
-    return now >= next_ || (takes_cheap_states_ && now >= next_cheap_ && skipped_ >= skipped_per_cheap_state);
+    return retry_ || now >= next_ ||
+           (takes_cheap_states_ && now >= next_cheap_ && skipped_ >= skipped_per_cheap_state);
   }
 
   void note_skipped(Time now) {
     last_skipped_ = now;
     ++skipped_;
   }
+
+  /// Call when a concurrent collector was in the way of an observation.
+  void note_refused(Time now) { retry_ = now + retry_spacing; }
 
   /// Call when a collection or an observation has given a state. `cost` is what the state alone added to
   /// the pause. `hashes_all` says that this grows with the heap, since write tracking is off.
@@ -46,12 +52,14 @@ class ObservationSchedule {
     next_cheap_ =
         hashes_all ? next_ : now + std::max(automatic, has_state_ ? cost * rest_per_cheap_cost : cost);
     skipped_ = 0;
+    retry_.reset();
     has_state_ = true;
   }
 
  private:
   /// Gives a dozen states to a program that lasts half a second.
   static constexpr Time shortest_spacing = std::chrono::milliseconds(40);
+  static constexpr Time retry_spacing = std::chrono::milliseconds(20);
   static constexpr int states_per_run = 16;
   static constexpr int rest_per_cost = 9;
   static constexpr int rest_per_cheap_cost = 100;
@@ -64,6 +72,7 @@ class ObservationSchedule {
   Time next_{};
   Time next_cheap_{};
   std::optional<Time> last_skipped_;
+  std::optional<Time> retry_;
   unsigned skipped_ = 0;  ///< Since the last state.
   bool has_state_ = false;
 };

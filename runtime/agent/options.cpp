@@ -108,6 +108,13 @@ void set(Options& options, const std::string& key, const std::string& value) {
 
 }  // namespace
 
+void Options::make_light() {
+  light = true;
+  final_gc = false;
+  pointers = PointerMode::all;
+  if (!observations) observations = ObservationSchedule::for_light();
+}
+
 Options parse_options(std::string_view text) {
   Options options;
   while (!text.empty()) {
@@ -136,9 +143,7 @@ Options parse_options(std::string_view text) {
     if (options.detail.any() || options.sites == SiteMode::all)
       throw UsageError(
           "agent option 'light' goes with neither 'detail' nor 'sites=all', which need every object");
-    options.final_gc = false;
-    options.pointers = PointerMode::all;
-    if (!options.observations) options.observations = ObservationSchedule::for_light();
+    options.make_light();
   }
   return options;
 }

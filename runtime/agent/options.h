@@ -37,6 +37,8 @@ struct Options {
   std::filesystem::path report;   ///< See Reporter.
   std::filesystem::path channel;  ///< The socket on which to serve the live shell.
 
+  void make_light();
+
   /// The mean distance between two samples; 0 unless `sites=sampled`.
   std::uint64_t sample_interval_bytes() const {
     return sites == SiteMode::sampled ? sample_interval.value_or(256 << 10) : 0;

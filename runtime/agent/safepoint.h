@@ -16,6 +16,7 @@ namespace heapreel::agent {
 void prepare_safepoints(jvmtiEnv& jvmti, JNIEnv& jni);
 
 /// From a thread of the JVM. `work` must not throw or call into the JVM. It is not run if the JVM has ended.
-void run_at_safepoint(jvmtiEnv& jvmti, JNIEnv& jni, const std::function<void()>& work);
+/// With `walks_stacks`, the JVM first walks every stack, which brings the addresses on it up to date.
+void run_at_safepoint(jvmtiEnv& jvmti, JNIEnv& jni, bool walks_stacks, const std::function<void()>& work);
 
 }  // namespace heapreel::agent

@@ -17,6 +17,7 @@ namespace {
 
 constexpr jint max_threads = 16;
 constexpr std::chrono::milliseconds owner_check_interval{200};
+constexpr std::chrono::seconds shortest_cycle_spacing{5};
 
 TraceWriter create_trace(jvmtiEnv& jvmti, const Options& options, RunInfo run, bool attached) {
   run.main_class = main_class(jvmti);
@@ -43,6 +44,18 @@ TraceWriter create_trace(jvmtiEnv& jvmti, const Options& options, RunInfo run, b
   }
 }
 
+Options for_concurrent(Options options, const RunInfo& run) {
+  const char* refused = options.detail.any()             ? "--detail"
+                        : options.sites == SiteMode::all ? "--sites all"
+                        : !options.channel.empty()       ? "the live shell"
+                                                         : nullptr;
+  if (refused != nullptr)
+    throw hotspot::Unsupported(
+        fmt::format("{} does not work under {}: use G1, Parallel or Serial", refused, run.collector));
+  options.make_light();
+  return options;
+}
+
 std::string first_pause_text(std::uint64_t used_bytes, unsigned threads) {
   // As measured on a heap of small objects. The threads share the memory's bandwidth and the disk.
   constexpr double bytes_per_thread_ms = 0.7e6;
@@ -66,9 +79,9 @@ Resource resource_of(jint flags, std::string_view message) {
 
 Session::Session(jvmtiEnv& jvmti, JNIEnv& jni, Options options, bool attached)
     : jvmti_(jvmti),
-      options_(std::move(options)),
-      reporter_(options_.report),
       heap_(reinterpret_cast<const void*>(jvmti.functions->GetPhase), names_, [&] { jni.ExceptionCheck(); }),
+      options_(is_concurrent_ ? for_concurrent(std::move(options), heap_.describe()) : std::move(options)),
+      reporter_(options_.report),
       sites_(jvmti, jni, names_),
       watch_(options_.detail.any() ? std::make_unique<detail::Watch>(jvmti, options_.detail) : nullptr),
       output_(create_trace(jvmti, options_, heap_.describe(), attached), {},
@@ -83,7 +96,7 @@ Session::Session(jvmtiEnv& jvmti, JNIEnv& jni, Options options, bool attached)
       .light = options_.light};
   if (options_.value_length > 0) recording.values = {heap_.value_layout(), options_.value_length};
   // Detailed events would be written among the chunks of the collection before them.
-  if (!options_.detail.any() && heap_.has_movable_pages()) {
+  if (!options_.detail.any() && !is_concurrent_ && heap_.has_movable_pages()) {
     recording.has_room_for_eden = [this, room = MemoryRoom()](std::uint64_t bytes, std::uint64_t held) {
       return room.fits(bytes, held, {heap_.encoding().reserved.bytes(), heap_.committed_bytes()});
     };
@@ -135,27 +148,54 @@ bool Session::wants_state() {
 void Session::finish_collection() {
   const RecordedPause pause = recorder_->after_collection(requests_ > 0, exiting_);
   collecting_ = false;
+  ++pauses_;
   // If this made no room, such a JVM exits at once, without an event.
   if (exits_on_out_of_memory_ && pause.info.kind == GcKind::full) output_.flush();
   note_pause(pause);
 }
 
 void Session::observe(JNIEnv& jni, bool at_exit) noexcept {
-  run_at_safepoint(jvmti_, jni, [this, at_exit] {
+  const auto note_refused = [this] {
+    const std::lock_guard lock(halt_mutex_);
+    schedule_->note_refused(Clock::now() - began_);
+    halted_.notify_all();
+  };
+  Readiness readiness = Readiness::ready;
+  {
+    const std::lock_guard lock(mutex_);
+    guarded([&] {
+      readiness =
+          collecting_ && is_concurrent_ && !at_exit ? Readiness::later : recorder_->readiness(at_exit);
+    });
+  }
+  if (readiness != Readiness::ready) return note_refused();
+  run_at_safepoint(jvmti_, jni, heap_.updates_stacks_lazily(), [&] {
     const std::lock_guard lock(mutex_);
     guarded([&] {
       details_.flush();
       const RecordedPause pause = recorder_->observe(sampled_, at_exit);
       sampled_.clear();
-      note_pause(pause);
+      pause.records == 0 ? note_refused() : note_pause(pause);
     });
   });
+}
+
+bool Session::needs_cycle() noexcept {
+  const std::lock_guard lock(mutex_);
+  bool is_needed = false;
+  guarded([&] {
+    if (collecting_ || recorder_->readiness() != Readiness::needs_cycle) return;
+    is_needed = !last_needed_cycle_ || Clock::now() > *last_needed_cycle_ + shortest_cycle_spacing;
+    if (is_needed && !std::exchange(last_needed_cycle_, Clock::now()) && !options_.report.empty())
+      reporter_.note("asking the collector for one concurrent cycle, to learn where the live objects lie");
+  });
+  return is_needed;
 }
 
 void Session::note_pause(const RecordedPause& pause) {
   const std::chrono::nanoseconds added(pause.info.recorder_ns);
   collections_ += pause.records;
-  own_collections_ += pause.info.is_observation() ? 0 : 1;
+  own_collections_ += pause.ends_collection ? 1 : 0;
   if (const std::lock_guard lock(halt_mutex_); schedule_ && pause.records == 0) {
     schedule_->note_skipped(Clock::now() - began_);
   } else if (schedule_) {

@@ -4,6 +4,7 @@
 
 #include <jvmti.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
@@ -46,10 +47,13 @@ class Session {
   /// Turns on what `Options::detail` asks for, if anything.
   void start_detail(JNIEnv& jni) noexcept;
 
-  /// From a thread of the JVM: a full collection, marked as the recorder's own.
+  /// From a thread of the JVM: a full collection or a concurrent cycle, marked as the recorder's own. A
+  /// concurrent collector that has been stopped for the JVM's exit never answers.
   void request_collection(bool at_exit = false);
   /// From a thread of the JVM: a state without a collection. Needs `Options::observations`.
   void observe(JNIEnv& jni, bool at_exit = false) noexcept;
+  /// Whether no state can be read before `request_collection`. It says so only once in a while.
+  bool needs_cycle() noexcept;
   /// How many collections and observations have been recorded.
   std::uint64_t collections() const;
   /// Calls `use(address, collections)` with where a JNI local reference points, and how many collections have
@@ -76,9 +80,11 @@ class Session {
   /// Calls `work` with `mutex_` held, once no collection is under way.
   template <typename Work>
   void between_collections(JNIEnv& jni, const Work& work) {
-    for (;; jni.ExceptionCheck()) {  // Any call into the JVM waits for a collection to end.
+    // Any call into the JVM waits for a pause to end. A concurrent collector updates the thread's handles
+    // only then, so there must be one after the last pause.
+    for (std::uint64_t seen = is_concurrent_ ? 0 : pauses_.load();; seen = pauses_, jni.ExceptionCheck()) {
       const std::lock_guard lock(mutex_);
-      if (!collecting_ || state_ != State::recording) return work();
+      if ((!collecting_ && seen == pauses_) || state_ != State::recording) return work();
     }
   }
   void finish_collection();
@@ -87,10 +93,11 @@ class Session {
   void halt(std::string_view why) noexcept;
 
   jvmtiEnv& jvmti_;
-  const Options options_;
-  const Reporter reporter_;
   NameRegistry names_;
   hotspot::HotSpotHeap heap_;
+  const bool is_concurrent_ = heap_.concurrent() != nullptr;
+  const Options options_;
+  const Reporter reporter_;
   const bool exits_on_out_of_memory_ = heap_.describe().exits_on_out_of_memory;
   SiteFinder sites_;
   const std::unique_ptr<detail::Watch> watch_;  ///< Null without detail.
@@ -99,7 +106,9 @@ class Session {
   mutable std::mutex mutex_;
   State state_ = State::recording;
   bool collecting_ = false;
+  std::atomic<std::uint64_t> pauses_ = 0;  ///< The collector's, that have ended.
   unsigned requests_ = 0;
+  std::optional<Clock::time_point> last_needed_cycle_;
   bool exiting_ = false;
   std::uint64_t collections_ = 0;
   std::uint64_t own_collections_ = 0;  ///< The JVM's, skipped or not.

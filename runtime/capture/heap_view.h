@@ -13,6 +13,20 @@
 
 namespace heapreel {
 
+class ConcurrentView;
+
+/// Reads the references of a collector that keeps bits of its own in them, and updates them lazily. For any
+/// word at all, it gives the address that the object has now, or null. Only while the program is stopped.
+class ReferenceDecoder {
+ public:
+  virtual ~ReferenceDecoder() = default;
+  virtual Address decode(std::uint64_t reference) const = 0;
+  /// In place.
+  virtual void decode_all(std::span<std::uint64_t> references) const = 0;
+  /// For an address that was current when references had these bits.
+  virtual Address update(Address address, std::uint64_t bits) const = 0;
+};
+
 /// How objects look in memory. The runtime's side of the seam fills it in.
 struct Encoding {
   Range reserved;
@@ -21,6 +35,7 @@ struct Encoding {
   // A 4-byte reference is `reference_base + (value << reference_shift)`, or null if it is 0.
   std::uint64_t reference_base = 0;
   std::uint32_t reference_shift = 0;
+  const ReferenceDecoder* decoder = nullptr;  ///< For 8-byte references that are no plain addresses.
   // An object's class key is `(the word at class_offset >> class_shift) & class_mask`.
   std::uint32_t class_offset = 0;
   std::uint32_t class_shift = 0;
@@ -31,6 +46,8 @@ struct Encoding {
   // The rest is about an object's first word.
   /// A copying collection overwrites the original's first word with the copy's address, and sets these bits.
   std::uint64_t forwarding_bits = 0;
+  /// Those bits mean instead that an array is still being cleared, and does not count yet.
+  bool marks_unfinished_arrays = false;
   /// For most objects, `word & usual_mask` is `usual_bits`. It only helps to guess where an object starts.
   std::uint64_t usual_mask = 0;
   std::uint64_t usual_bits = 0;
@@ -114,10 +131,15 @@ class HeapView {
   virtual ~HeapView() = default;
 
   virtual const Encoding& encoding() const = 0;
+  /// Null unless the collector is concurrent. That view then takes the place of the next two calls.
+  virtual ConcurrentView* concurrent() { return nullptr; }
   virtual Opening begin_collection() = 0;
   virtual Outcome end_collection() = 0;
   /// Takes the place of `end_collection` in a pause that did nothing to the heap. Without the times.
   virtual CollectionInfo end_observation() = 0;
+
+  /// Completes a map of the concurrent view.
+  virtual void add_unused(HeapMap& /*map*/) {}
 
   /// Takes in the classes that were loaded or unloaded. Call it in a pause before objects are described.
   virtual void list_classes() {}

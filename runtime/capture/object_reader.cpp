@@ -22,6 +22,7 @@ void to_positions(const Encoding& encoding, std::span<std::uint32_t> references)
 }
 
 void to_positions(const Encoding& encoding, std::span<std::uint64_t> references) {
+  if (encoding.decoder != nullptr) encoding.decoder->decode_all(references);
   const PositionScale scale(encoding.reserved);
   for (std::uint64_t& reference : references) reference = scale.position(Address{reference});
 }

@@ -28,8 +28,14 @@ inline Address widen(const Encoding& encoding, std::uint32_t narrow) {
                              : encoding.reference_base + (std::uint64_t{narrow} << encoding.reference_shift)};
 }
 
+/// A reference that the runtime keeps outside the heap and the stacks. It is never compressed.
+inline Address load_handle(const Encoding& encoding, Address slot) {
+  return encoding.decoder == nullptr ? load(slot) : encoding.decoder->decode(load<std::uint64_t>(slot));
+}
+
 inline Address load_reference(const Encoding& encoding, Address slot) {
-  return encoding.reference_bytes == 4 ? widen(encoding, load<std::uint32_t>(slot)) : load(slot);
+  return encoding.reference_bytes == 4 ? widen(encoding, load<std::uint32_t>(slot))
+                                       : load_handle(encoding, slot);
 }
 
 inline std::uint32_t length_of(const HeapView& heap, const Encoding& encoding, Address object,

@@ -9,7 +9,9 @@ Recorder::Recorder(HeapView& heap, NameRegistry& names, BackgroundWriter& output
       options_(std::move(options)),
       workers_(heap, output, options_.threads, options_.task_bytes, options_.shortcuts) {
   if (options_.values) values_.emplace(workers_, *options_.values);
-  if (options_.light) {
+  if (heap.concurrent() != nullptr) {
+    cycles_.emplace(heap.encoding());
+  } else if (options_.light) {
     follower_.emplace(workers_);
   } else if (options_.has_room_for_eden && options_.shortcuts != Shortcuts::never) {
     reader_.emplace();
@@ -23,6 +25,7 @@ std::uint64_t Recorder::elapsed_ns() const {
 void Recorder::finish() {
   workers_.limit_threads(options_.threads);
   if (reader_) reader_->wait();
+  if (cycles_ && cycles_->hold(true)) cycles_->catch_up();
 }
 
 Opening Recorder::begin_pause() {
@@ -37,7 +40,8 @@ Opening Recorder::begin_pause() {
 RecordedPause Recorder::end_pause(CollectionInfo info) {
   info.start_ns = pause_.start_ns;
   info.recorder_ns = elapsed_ns() - info.start_ns - info.pause_ns;
-  return {std::move(info), pause_.records};
+  const bool ends_collection = !info.is_observation();
+  return {std::move(info), pause_.records, ends_collection};
 }
 
 void Recorder::begin_record(bool may_begin_segment) {
@@ -69,7 +73,8 @@ void Recorder::commit() { workers_.output.commit(std::exchange(open_, {}).header
 
 void Recorder::note_skipped(const CollectionInfo& info) {
   const std::uint64_t start_ns = std::exchange(pause_.accounted_ns, elapsed_ns());
-  skipped_.push_back({info.kind, start_ns, info.pause_ns, pause_.accounted_ns - start_ns - info.pause_ns});
+  skipped_.push_back(
+      {info.kind, start_ns, info.pause_ns, pause_.accounted_ns - start_ns - info.pause_ns, info.phase});
 }
 
 CollectionInfo Recorder::observation_info(bool at_exit) {
@@ -100,6 +105,7 @@ void Recorder::write_gap(const Outcome& outcome) {
 }
 
 RecordedPause Recorder::observe(std::span<const Allocation> sampled, bool at_exit) {
+  if (cycles_) return observe_concurrent(sampled, at_exit);
   const Opening opening = begin_pause();
   if (follower_ && !skipped_.empty() && opening.gap.empty()) {
     follower_->add_samples(sampled);
@@ -111,6 +117,7 @@ RecordedPause Recorder::observe(std::span<const Allocation> sampled, bool at_exi
 }
 
 void Recorder::before_collection(std::span<const Allocation> sampled, bool wants_state) {
+  if (cycles_) return before_concurrent_pause(sampled, wants_state);
   const Opening opening = begin_pause();
   pause_.is_skipping = follower_ && begin_skipping(opening, sampled, wants_state);
   if (!pause_.is_skipping) {
@@ -131,6 +138,7 @@ void Recorder::before_collection(std::span<const Allocation> sampled, bool wants
 }
 
 RecordedPause Recorder::after_collection(bool requested_by_recorder, bool at_exit) {
+  if (cycles_) return after_concurrent_pause(requested_by_recorder);
   const std::uint64_t collector_ns = elapsed_ns() - pause_.handed_over_ns;
   Outcome outcome = workers_.heap.end_collection();
   CollectionInfo& info = outcome.info;

@@ -2,10 +2,11 @@
 // from the last one: ranges that are gone, ranges that are new, and slots that changed. So each state is
 // exact by observation, and moves only add identity.
 //
-// A collection takes one of three paths:
+// A collection takes one of four paths:
 // - The plain path does all of that in the pause (recorder_checkpoints.cpp).
 // - Where the collection is sure to leave eden readable, eden is read after the pause (recorder_eden.cpp).
 // - A light recording skips most collections, and catches up at a chosen one (recorder_light.cpp).
+// - Under a concurrent collector, chosen pauses describe the whole heap (recorder_concurrent.cpp).
 //
 // `before_collection` and `after_collection` alternate. Calls come from one thread at a time, and all but
 // `finish` while the program is stopped. After an exception the recorder must not be used again.
@@ -17,6 +18,7 @@
 
 #include "runtime/capture/background_task.h"
 #include "runtime/capture/change_watch.h"
+#include "runtime/capture/cycle_follower.h"
 #include "runtime/capture/describe.h"
 #include "runtime/capture/eden_image.h"
 #include "runtime/capture/identity_follower.h"
@@ -44,6 +46,8 @@ struct RecorderOptions {
 struct RecordedPause {
   CollectionInfo info;   ///< Its `recorder_ns` includes the observations that were written in the pause.
   unsigned records = 0;  ///< How many collections and observations the trace gained.
+  bool ends_collection =
+      false;  ///< False for an observation, and for all but one pause of a concurrent cycle.
 };
 
 class Recorder {
@@ -53,7 +57,9 @@ class Recorder {
   /// A light recording skips the collection if it can, unless `wants_state`.
   void before_collection(std::span<const Allocation> sampled, bool wants_state = true);
   RecordedPause after_collection(bool requested_by_recorder, bool at_exit = false);
-  /// Writes a state without a collection.
+  /// Whether `observe` is likely to write a state now. May be called while the program runs.
+  Readiness readiness(bool at_exit = false) const;
+  /// Writes a state without a collection, unless a concurrent collector is in the way.
   RecordedPause observe(std::span<const Allocation> sampled, bool at_exit = false);
   /// Returns once the last collection has been handed to the output.
   void finish();
@@ -107,6 +113,21 @@ class Recorder {
   /// Writes a record that has only a second checkpoint. `outcome` is null for an observation.
   void write_catch_up(const HeapMap& map, const Outcome* outcome, CollectionInfo info);
 
+  // recorder_concurrent.cpp
+  void begin_concurrent_pause(std::span<const Allocation> sampled);
+  void before_concurrent_pause(std::span<const Allocation> sampled, bool wants_state);
+  RecordedPause after_concurrent_pause(bool requested_by_recorder);
+  RecordedPause observe_concurrent(std::span<const Allocation> sampled, bool at_exit);
+  /// Null if no state can be read now. For the last chance of one, it waits for the follower.
+  ObjectTracks* tracks_outside_cycle(bool is_last);
+  void write_state(ObjectTracks& tracks, const CollectionInfo& pause, bool finishes_in_pause);
+  void write_keyframe(ObjectTracks& tracks, bool at_exit);
+  void write_after_compaction(ObjectTracks& tracks, const PauseNews& news);
+  Checkpoint describe_whole_heap(const ObjectTracks& tracks, bool restated);
+  RootSet roots_of_state();
+  CollectionInfo with_sizes(const CollectionInfo& pause);
+  void write_sources_and_commit(ObjectTracks& tracks, const Checkpoint& checkpoint);
+
   NameRegistry& names_;
   const RecorderOptions options_;
   const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
@@ -154,7 +175,12 @@ class Recorder {
 
   std::optional<IdentityFollower> follower_;  ///< In a light recording.
   std::optional<EdenImage> image_;            ///< Once it has been wanted.
-  std::optional<BackgroundTask> reader_;      ///< Last, since its job uses all of the above.
+  // Under a concurrent collector.
+  HeapMap last_map_;
+  std::string gap_;  ///< Why no identity carries over to the next state.
+  // Last, since their threads use all of the above.
+  std::optional<BackgroundTask> reader_;
+  std::optional<CycleFollower> cycles_;
 };
 
 Checkpoint checkpoint_of(const HeapMap& map, std::vector<RunHeader> runs);

@@ -81,7 +81,11 @@ class Walker {
     slot_count_ = 0;
     const Address plain_end = std::min(end, Address{raw(piece_.limit) - Stride::reach});
     while (at_ < end && !worker_.shapes.is_full()) {
-      if (at_ >= piece_.marked_below) walk_plain(memory(plain_end));
+      if (at_ >= piece_.marked_below) {
+        walk_plain<false>(memory(plain_end));
+      } else {
+        walk_plain<true>(memory(std::min(plain_end, piece_.marked_below)));
+      }
       if (at_ > piece_.limit || (at_ < end && !walk_one())) return give_up();
     }
     worker_.shapes.close(shapes_);
@@ -94,11 +98,13 @@ class Walker {
   Reference* references() const { return reinterpret_cast<Reference*>(worker_.references.data()); }
 
   /// The fast path. It stops at the first object that is forwarded, very large, or of a class that the stride
-  /// table lacks. It works on local copies of the members, since a byte store could alias them and force
-  /// reloads. Its addresses, `end` included, are those of the memory that it reads.
+  /// table lacks; with `OnlyMarked`, also at one that is not marked. It works on local copies of the members,
+  /// since a byte store could alias them and force reloads. Its addresses, `end` included, are those of the
+  /// memory that it reads.
   ///
   /// Each header gives the place of the next, so this waits on a chain of loads. Walking several stretches
   /// in turn, vector code, guessing object starts and prefetching further ahead are all no faster.
+  template <bool OnlyMarked>
   void walk_plain(const Address end) {
     const StrideTable::Lookup strides = worker_.strides.lookup();
     const std::uint64_t size_mask = ~std::uint64_t{encoding_.alignment - 1};
@@ -113,6 +119,7 @@ class Walker {
     const Address begin = memory(at_);
     Address at = begin;
     while (at < end) {
+      if (OnlyMarked && !is_marked(map_, encoding_, at_ + (at - begin))) break;
       __builtin_prefetch(pointer_to(at + prefetch_bytes));
       __builtin_prefetch(pointer_to(at + prefetch_bytes + 64));
       const auto class_word = load<std::uint64_t>(at + Header::class_offset);
@@ -172,6 +179,8 @@ class Walker {
     if (at_ < piece_.marked_below && !is_marked(map_, encoding_, at_))
       return put_dead_space(next_marked() - at_);
     const Address bytes_at = memory(at_);
+    if (encoding_.marks_unfinished_arrays && is_forwarded(encoding_, bytes_at))
+      return !piece_.guessed && put_dead_space(worker_.reader.shape(at_).bytes);
     const Address copy = forwardee(encoding_, bytes_at);
     if (copy != Address::null && worker_.reader.reads_image()) {
       // After a wrong guess, this word can be anything. A real copy is an object of the second checkpoint.
@@ -227,8 +236,13 @@ class Walker {
   Address next_marked() const {
     const Address end = std::min(piece_.marked_below, piece_.limit);
     Address at = at_;
-    while (at < end && !is_marked(map_, encoding_, at)) at += encoding_.alignment;
-    return at;
+    while (at < end) {
+      const std::uint64_t bit = (at - encoding_.reserved.begin) >> std::countr_zero(encoding_.alignment);
+      const std::uint64_t marks = map_.marks[bit / 64] >> bit % 64;
+      at += (marks == 0 ? 64 - bit % 64 : std::countr_zero(marks)) * encoding_.alignment;
+      if (marks != 0) break;
+    }
+    return std::min(at, end);
   }
 
   void encode_slots() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/capture/object_reader.h"
 #include "tracing/format/jvm_names.h"
 
 namespace heapreel::hotspot {
@@ -175,7 +176,7 @@ void ClassRegistry::describe_instance(Address klass, Known& known, ClassInfo& in
 // A hidden class has loader data of its own, beside that of its loader.
 LoaderId ClassRegistry::loader_of(Address loader_data) {
   const Address handle = loader_data == Address::null ? Address::null : load(loader_data + loader_handle_);
-  const Address loader = handle == Address::null ? Address::null : load(handle);
+  const Address loader = handle == Address::null ? Address::null : load_handle(jvm_.encoding, handle);
   const Address own_data = loader == Address::null ? Address::null : load(loader + data_in_loader_);
   const auto [entry, is_new] =
       loaders_.try_emplace(loader != Address::null && own_data == Address::null ? loader_data : own_data);
@@ -190,7 +191,7 @@ LoaderId ClassRegistry::loader_of(Address loader_data) {
 void ClassRegistry::add_class_objects(RootSet& set) const {
   for (const auto& [id, handle] : mirror_handles_) {
     set.class_ids.push_back(id);
-    set.class_objects.push_back(load(handle));
+    set.class_objects.push_back(load_handle(jvm_.encoding, handle));
   }
 }
 

@@ -25,23 +25,6 @@ GcCounters::GcCounters(const Jvm& jvm, const std::function<void()>& pass_safepoi
                "the count of collections");
 }
 
-Address GcCounters::counter(std::string_view name) const {
-  const VmStructs& vm = jvm_.vm;
-  const Address prologue = vm.is_on("UsePerfData") ? vm.value("PerfMemory::_prologue") : Address::null;
-  if (prologue == Address::null) return Address::null;
-  const auto field = [&](Address base, const char* field_name) {
-    return load<std::uint32_t>(base + vm[field_name]);
-  };
-  Address entry = prologue + field(prologue, "PerfDataPrologue::entry_offset");
-  for (std::uint32_t left = field(prologue, "PerfDataPrologue::num_entries"); left > 0; --left) {
-    if (static_cast<const char*>(pointer_to(entry + field(entry, "PerfDataEntry::name_offset"))) == name) {
-      return entry + field(entry, "PerfDataEntry::data_offset");
-    }
-    entry += field(entry, "PerfDataEntry::entry_length");
-  }
-  return Address::null;
-}
-
 GcCounters::Reading GcCounters::read() const {
   Reading reading{load<std::uint32_t>(collections_),
                   load<std::uint32_t>(collections_ + full_collections_offset)};

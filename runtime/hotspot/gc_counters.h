@@ -30,17 +30,15 @@ class GcCounters {
   void describe(const Reading& start, CollectionInfo& info) const;
 
  private:
-  Address counter(std::string_view name) const;
-
   const Jvm& jvm_;
   // The count of full collections and the current cause follow it.
   const Address collections_ = jvm_.heap + jvm_.vm["CollectedHeap::_total_collections"];
   // Null with -XX:-UsePerfData.
-  const Address cause_ = counter("sun.gc.cause");
-  const Address last_cause_ = counter("sun.gc.lastCause");
-  const Address scavenges_ = counter("sun.gc.collector.0.invocations");
-  const Address tenuring_threshold_ = counter("sun.gc.policy.tenuringThreshold");
-  const Address promotion_ = counter("sun.gc.policy.avgPromotedPaddedAvg");
+  const Address cause_ = jvm_.counter("sun.gc.cause");
+  const Address last_cause_ = jvm_.counter("sun.gc.lastCause");
+  const Address scavenges_ = jvm_.counter("sun.gc.collector.0.invocations");
+  const Address tenuring_threshold_ = jvm_.counter("sun.gc.policy.tenuringThreshold");
+  const Address promotion_ = jvm_.counter("sun.gc.policy.avgPromotedPaddedAvg");
   std::uint32_t idle_cause_ = 0;
 };
 

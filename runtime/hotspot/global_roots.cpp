@@ -82,7 +82,7 @@ void GlobalRoots::add_storages(const RootSink& sink, std::span<const Address> re
       for (auto in_use = load<std::uint64_t>(block + block_in_use); in_use != 0; in_use &= in_use - 1) {
         const Address slot = block + std::countr_zero(in_use) * word_bytes;
         if (storage.kind != RootKind::vm_global || !std::ranges::binary_search(reported, slot))
-          sink.add(kind, slot);
+          sink.add(kind, slot, load_handle(jvm_.encoding, slot));
       }
     }
   }
@@ -99,13 +99,14 @@ void GlobalRoots::add_class_data(const RootSink& sink) const {
     RootEvent kind{.kind = RootKind::class_data};
     if (const Address holder = load(data);
         unloads && holder != Address::null && load<std::int32_t>(data + keep_alive) == 0) {
-      kind.holder = load(holder);
+      kind.holder = load_handle(jvm_.encoding, holder);
       if (!sink.starts.may_contain(kind.holder)) continue;
     }
     for (Address chunk = load(data + handles); chunk != Address::null; chunk = load(chunk + chunk_next)) {
       const auto size = load<std::uint32_t>(chunk + chunk_size);
       check_layout(size <= chunk_handles, "a class loader's handles");
-      sink.add_all(kind, {chunk, chunk + size * word_bytes});
+      for (Address slot = chunk; slot < chunk + size * word_bytes; slot += word_bytes)
+        sink.add(kind, slot, load_handle(jvm_.encoding, slot));
     }
   }
 }

@@ -1,8 +1,8 @@
 #include "runtime/hotspot/hotspot_heap.h"
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
+
+#include "runtime/hotspot/mappings.h"
 
 namespace heapreel::hotspot {
 
@@ -10,16 +10,19 @@ HotSpotHeap::HotSpotHeap(const void* inside, NameRegistry& names, const std::fun
     : jvm_(inside),
       reader_(jvm_),
       threads_(jvm_),
-      counters_(jvm_, pass_safepoint),
-      collector_(jvm_.collector == CollectorName::g1 ? make_g1(jvm_) : make_generational(jvm_)),
+      concurrent_(make_concurrent(jvm_)),
+      counters_(concurrent_ ? nullptr : std::make_unique<GcCounters>(jvm_, pass_safepoint)),
+      collector_(concurrent_                           ? nullptr
+                 : jvm_.collector == CollectorName::g1 ? make_g1(jvm_)
+                                                       : make_generational(jvm_)),
       classes_(jvm_, reader_, names),
       tails_(jvm_, reader_),
       global_roots_(jvm_),
       thread_roots_(jvm_, reader_, threads_, names),
-      counted_(counters_.read()) {}
+      counted_(counters_ ? counters_->read() : GcCounters::Reading()) {}
 
 RangeSet HotSpotHeap::made_at_start() const {
-  return counted_.collections == 0 ? collector_->tenured() : RangeSet({jvm_.encoding.reserved});
+  return collector_ && counted_.collections == 0 ? collector_->tenured() : RangeSet({jvm_.encoding.reserved});
 }
 
 // A heap in a file or in reserved huge pages is mapped from a device, and NUMA binds each page to a node.
@@ -27,20 +30,8 @@ bool HotSpotHeap::has_movable_pages() const {
   const VmStructs& vm = jvm_.vm;
   if (vm.is_on("UseNUMA") || (vm.is_on("UseLargePages") && !vm.is_on("UseTransparentHugePages")))
     return false;
-  std::ifstream maps("/proc/self/maps");
-  bool is_listed = false;
-  for (std::string line; std::getline(maps, line);) {
-    std::istringstream words(line);
-    std::uint64_t begin = 0, end = 0;
-    char dash = 0;
-    std::string access;
-    words >> std::hex >> begin >> dash >> end >> access;
-    if (Address{end} <= jvm_.encoding.reserved.begin || Address{begin} >= jvm_.encoding.reserved.end)
-      continue;
-    if (!access.ends_with('p')) return false;
-    is_listed = true;
-  }
-  return is_listed;
+  const std::vector<Mapping> mappings = mappings_in(jvm_.encoding.reserved);
+  return !mappings.empty() && std::ranges::all_of(mappings, &Mapping::is_private);
 }
 
 Opening HotSpotHeap::begin_collection() {
@@ -52,15 +43,15 @@ Opening HotSpotHeap::begin_collection() {
   const std::uint64_t young = filled(opening.map, is_young).bytes();
   const std::uint64_t likely_copied =
       lately_copied_ ? std::clamp(3 * *lately_copied_, young / 4, young) : young;
-  opening.outlook = collector_->outlook(counters_.cause(), likely_copied);
+  opening.outlook = collector_->outlook(counters_->cause(), likely_copied);
   if (has_collected())
     opening.gap = "the JVM collected without telling the agent, as for a class histogram or a heap dump";
-  counted_ = counters_.read();
+  counted_ = counters_->read();
   return opening;
 }
 
 Outcome HotSpotHeap::end_collection() {
-  Outcome outcome = collector_->end(counters_.pause_since(counted_));
+  Outcome outcome = collector_->end(counters_->pause_since(counted_));
   if (outcome.compacted || outcome.marked) classes_.refresh();
   add_unused(outcome.map);
   if (collects(outcome.info.kind) && !outcome.compacted) {
@@ -68,9 +59,9 @@ Outcome HotSpotHeap::end_collection() {
     // It fades as slowly as the collectors' own averages, on which they decide to compact.
     lately_copied_ = std::max(copied, lately_copied_.value_or(0) / 10 * 9);
   }
-  counters_.describe(counted_, outcome.info);
+  counters_->describe(counted_, outcome.info);
   add_sizes(outcome.info);
-  counted_ = counters_.read();
+  counted_ = counters_->read();
   return outcome;
 }
 
@@ -81,7 +72,7 @@ CollectionInfo HotSpotHeap::end_observation() {
 }
 
 void HotSpotHeap::add_sizes(CollectionInfo& info) {
-  info.committed_bytes = collector_->committed_bytes();
+  info.committed_bytes = committed_bytes();
   info.metaspace_bytes = native_memory_.metaspace_bytes();
   info.direct_bytes = native_memory_.direct_bytes(classes_.nio_bits());
   classes_.count_classes(info);

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "runtime/hotspot/class_registry.h"
+#include "runtime/hotspot/concurrent_collector.h"
 #include "runtime/hotspot/gc_counters.h"
 #include "runtime/hotspot/global_roots.h"
 #include "runtime/hotspot/native_memory.h"
@@ -24,17 +25,25 @@ class HotSpotHeap final : public HeapView {
   /// What the JVM made before it ran the program: all, if it has already collected.
   RangeSet made_at_start() const;
   /// Between `begin_collection` and `end_collection`.
-  bool has_collected() const { return counters_.read().collections != counted_.collections; }
-  std::uint64_t used_bytes() const { return collector_->used_bytes(); }
-  std::uint64_t committed_bytes() const { return collector_->committed_bytes(); }
+  bool has_collected() const { return counters_ && counters_->read().collections != counted_.collections; }
+  std::uint64_t used_bytes() const {
+    return concurrent_ ? concurrent_->used_bytes() : collector_->used_bytes();
+  }
+  std::uint64_t committed_bytes() const {
+    return concurrent_ ? concurrent_->committed_bytes() : collector_->committed_bytes();
+  }
+  /// Whether stacks may hold old addresses until the JVM has walked them.
+  bool updates_stacks_lazily() const { return jvm_.collector == CollectorName::z; }
   /// Whether the heap is plain memory, whose pages may be exchanged for others.
   bool has_movable_pages() const;
   ValueLayout value_layout() const { return find_value_layout(jvm_, reader_); }
 
   const Encoding& encoding() const override { return jvm_.encoding; }
+  ConcurrentView* concurrent() override { return concurrent_.get(); }
   Opening begin_collection() override;
   Outcome end_collection() override;
   CollectionInfo end_observation() override;
+  void add_unused(HeapMap& map) override;
   void list_classes() override { classes_.refresh(); }
   std::uint64_t class_epoch() const override { return classes_.epoch(); }
   const Layout* layout(std::uint64_t key, bool from_object) override {
@@ -50,13 +59,14 @@ class HotSpotHeap final : public HeapView {
   RootSet roots(const ObjectStarts& starts) override;
 
  private:
-  void add_unused(HeapMap& map);
   void add_sizes(CollectionInfo& info);
 
   const Jvm jvm_;
   const KlassReader reader_;
   const JavaThreads threads_;
-  const GcCounters counters_;
+  // Either the first, or the other two.
+  const std::unique_ptr<ConcurrentCollector> concurrent_;
+  const std::unique_ptr<const GcCounters> counters_;
   const std::unique_ptr<Collector> collector_;
   ClassRegistry classes_;
   NativeMemory native_memory_{jvm_, reader_};

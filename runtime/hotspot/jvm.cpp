@@ -7,6 +7,7 @@
 
 #include "runtime/capture/object_reader.h"
 #include "runtime/hotspot/object_header.h"
+#include "runtime/hotspot/z_references.h"
 #include "tracing/format/messages.h"
 
 namespace heapreel::hotspot {
@@ -41,10 +42,25 @@ CollectorName collector_of(const VmStructs& vm) {
     if (vm.is_on("UseNUMA")) throw Unsupported("the Parallel collector is not supported with -XX:+UseNUMA");
     return CollectorName::parallel;
   }
-  const char* name = vm.is_on("UseZGC")            ? "ZGC"
-                     : vm.is_on("UseShenandoahGC") ? "Shenandoah"
-                                                   : "this collector";
-  throw Unsupported(fmt::format("{} is not supported: use G1, Parallel or Serial", name));
+  if (vm.is_on("UseZGC")) {
+    // JDK 21 has both kinds, and later releases only the generational one.
+    if (!vm.has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask"))
+      throw Unsupported("non-generational ZGC is not supported: use JDK 21 or 25, or another collector");
+    if (vm.flag("ZGenerational") && !vm.is_on("ZGenerational"))
+      throw Unsupported("non-generational ZGC is not supported: add -XX:+ZGenerational");
+    return CollectorName::z;
+  }
+  if (vm.is_on("UseShenandoahGC")) {
+    const char* mode = vm.is_on("ShenandoahCardBarrier")    ? "generational"
+                       : vm.is_on("ShenandoahIUBarrier")    ? "iu"
+                       : !vm.is_on("ShenandoahSATBBarrier") ? "passive"
+                                                            : nullptr;
+    if (mode == nullptr) return CollectorName::shenandoah;
+    throw Unsupported(
+        fmt::format("Shenandoah's {} mode is not supported: use -XX:ShenandoahGCMode=satb", mode));
+  }
+  throw Unsupported(fmt::format("{} is not supported: use G1, Parallel, Serial, ZGC or Shenandoah",
+                                vm.is_on("UseEpsilonGC") ? "Epsilon" : "this collector"));
 }
 
 }  // namespace
@@ -58,6 +74,13 @@ Jvm::Jvm(const void* inside)
   const Address begin = load(reserved + vm["MemRegion::_start"]);
   encoding.reserved = {begin,
                        begin + load<std::uint64_t>(reserved + vm["MemRegion::_word_size"]) * word_bytes};
+  if (collector == CollectorName::z) {
+    const ZHeap z_heap(vm, heap);
+    encoding.reserved = z_heap.reserved();
+    decoder = std::make_unique<ZReferences>(z_heap);
+    encoding.decoder = decoder.get();
+    encoding.marks_unfinished_arrays = true;
+  }
   encoding.alignment = vm.flag("ObjectAlignmentInBytes").value_or(Flag{}).value;
   check_layout(
       std::has_single_bit(encoding.alignment) && !encoding.reserved.empty() && raw(begin) % 4096 == 0,
@@ -86,8 +109,24 @@ Jvm::Jvm(const void* inside)
 
 Address Jvm::klass_of(Address object) const { return klass_of_key(class_key(encoding, object)); }
 
+Address Jvm::counter(std::string_view name) const {
+  const Address prologue = vm.is_on("UsePerfData") ? vm.value("PerfMemory::_prologue") : Address::null;
+  if (prologue == Address::null) return Address::null;
+  const auto field = [&](Address base, const char* field_name) {
+    return load<std::uint32_t>(base + vm[field_name]);
+  };
+  Address entry = prologue + field(prologue, "PerfDataPrologue::entry_offset");
+  for (std::uint32_t left = field(prologue, "PerfDataPrologue::num_entries"); left > 0; --left) {
+    if (static_cast<const char*>(pointer_to(entry + field(entry, "PerfDataEntry::name_offset"))) == name) {
+      return entry + field(entry, "PerfDataEntry::data_offset");
+    }
+    entry += field(entry, "PerfDataEntry::entry_length");
+  }
+  return Address::null;
+}
+
 RunInfo Jvm::describe() const {
-  constexpr std::array collector_names = {"Serial", "Parallel", "G1"};
+  constexpr std::array collector_names = {"Serial", "Parallel", "G1", "ZGC", "Shenandoah"};
   const std::string_view version = vm.value<const char*>("Abstract_VM_Version::_s_internal_vm_info_string");
   RunInfo run{.runtime = fmt::format("{} {}", version.substr(0, version.find(" (")),
                                      vm.value<const char*>("Abstract_VM_Version::_s_vm_release")),
@@ -102,6 +141,7 @@ RunInfo Jvm::describe() const {
     run.max_metaspace_bytes = number("MaxMetaspaceSize");
   run.max_direct_bytes =
       number("MaxDirectMemorySize") != 0 ? number("MaxDirectMemorySize") : number("MaxHeapSize");
+  run.concurrent = is_concurrent();
   run.exits_on_out_of_memory = vm.is_on("ExitOnOutOfMemoryError") || vm.is_on("CrashOnOutOfMemoryError");
   for (const char* name : recorded_flags) {
     const std::optional<Flag> flag = vm.flag(name);

@@ -55,7 +55,8 @@ Address NativeMemory::field_of(Address klass, std::string_view name, Address obj
 
 std::uint64_t NativeMemory::direct_bytes(Address bits) const {
   if (bits == Address::null || !reader_.is_initialized(bits)) return 0;
-  const Address slot = field_of(bits, "TOTAL_CAPACITY", load(reader_.mirror_handle(bits)));
+  const Address slot =
+      field_of(bits, "TOTAL_CAPACITY", load_handle(jvm_.encoding, reader_.mirror_handle(bits)));
   if (slot == Address::null) return 0;
   const Address atomic_long = load_reference(jvm_.encoding, slot);
   const Address value = field_of(jvm_.klass_of(atomic_long), "value", atomic_long);

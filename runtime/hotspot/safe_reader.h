@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <span>
 
 #include "tracing/format/ids.h"
 
@@ -19,14 +20,16 @@ class SafeReader {
 
   template <typename T = Address>
   std::optional<T> read(Address address) const {
-    static_assert(sizeof(T) <= 4096);
     T value;
     return copy(address, &value, sizeof(value)) ? std::optional(value) : std::nullopt;
   }
 
- private:
+  // These are false if any of the memory is not mapped.
   bool copy(Address address, void* target, std::size_t bytes) const;
+  /// The word at each address.
+  bool gather(std::span<const Address> addresses, std::uint64_t* words) const;
 
+ private:
   std::array<int, 2> pipe_{};
 };
 

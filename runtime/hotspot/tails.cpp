@@ -38,7 +38,8 @@ void Tails::read(Address object, const Layout& layout, const ObjectStarts& start
 }
 
 // A chunk gets its bitmap from the first collection that sees it. Until then its references are full-width,
-// and any word that hits an object is taken for one.
+// and any word that hits an object is taken for one. ZGC makes no bitmap. It adds its bits to a chunk's
+// references when it first sees them, and until then keeps those bits once, behind the stack.
 void Tails::read_frames(Address chunk, Address stack, const ObjectStarts& starts,
                         std::span<Address> slots) const {
   constexpr std::uint8_t flag_has_bitmap = 1U << 4;
@@ -52,7 +53,10 @@ void Tails::read_frames(Address chunk, Address stack, const ObjectStarts& starts
   const std::uint64_t per_word = word_bytes / encoding.reference_bytes;
 
   const auto read_word = [&](std::uint64_t word) {
-    const Address whole = load(stack + word * word_bytes);
+    Address whole = load(stack + word * word_bytes);
+    if (encoding.decoder != nullptr && encoding.reserved.contains(whole)) {
+      whole = encoding.decoder->update(whole, load<std::uint64_t>(stack + size * word_bytes));
+    }
     if (!has_bitmap && starts.may_contain(whole)) {
       slots[word * per_word] = whole;
       return;

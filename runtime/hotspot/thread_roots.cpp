@@ -60,7 +60,9 @@ std::vector<Address> ThreadRoots::add(const RootSink& sink) const {
     for (const std::uint64_t handle : object_handles_) {
       const Address slot = load(thread + handle);
       const RootKind kind = handle == object_handles_.front() ? RootKind::thread : RootKind::vm_handle;
-      if (slot != Address::null && sink.add({.thread = id, .kind = kind}, slot)) own_slots.push_back(slot);
+      if (slot != Address::null &&
+          sink.add({.thread = id, .kind = kind}, slot, load_handle(jvm_.encoding, slot)))
+        own_slots.push_back(slot);
     }
     add_jni_locals(sink, id, load(thread + active_handles_));
     add_handle_area(sink, id, thread);
@@ -75,7 +77,7 @@ std::vector<Address> ThreadRoots::add(const RootSink& sink) const {
 
 ThreadId ThreadRoots::identify(Address thread) const {
   const Address handle = load(thread + object_handles_.front());
-  const Address object = handle == Address::null ? Address::null : load(handle);
+  const Address object = handle == Address::null ? Address::null : load_handle(jvm_.encoding, handle);
   if (object == Address::null) return ThreadId::none;
   const auto id = load<std::uint64_t>(object + thread_id_);
   const Address name = load_reference(jvm_.encoding, object + thread_name_);
