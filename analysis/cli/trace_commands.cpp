@@ -17,8 +17,9 @@ Command gcs_command() {
           .summary = "One row for each collection",
           .details =
               "'recorder' is what recording added to the pause. Text shows bytes; the other formats have "
-              "objects too.",
-          .run = [](Context& context) { return context.answer(CollectionsQuery{}); }};
+              "objects too. Under ZGC and Shenandoah there is a row for each pause of each cycle, and those "
+              "with an index have a state.",
+          .run = [](Context& context) { return context.answer(CollectionsQuery{.with_cycles = true}); }};
 }
 
 }  // namespace heapreel

@@ -30,8 +30,8 @@ void note_arrival(Replay& replay, const Sighting& first, History& history) {
   history.events.push_back(first.as(is_born ? LifeEventKind::born : LifeEventKind::first_seen));
 }
 
-/// At a `before` state. A collection can come between an allocation and its report, so any may have the
-/// sample.
+/// At a state where objects arrive. A collection can come between an allocation and its report, so any may
+/// have the sample.
 void note_sample(const Replay& replay, History& history) {
   const auto sample = std::ranges::lower_bound(replay.samples(), history.object.id, {}, &SampleRecord::id);
   if (sample != replay.samples().end() && sample->id == history.object.id) history.sample = *sample;
@@ -61,6 +61,8 @@ class Follower final : public Observer {
     if (is_done_) return;
     Sighting sighting{replay.state(), *object};
     reach_.observe(rebuilder);
+    const bool lacks_before = replay.recording().collections()[raw(sighting.state.collection)].lacks_before;
+    if (sighting.state.side == Side::before && lacks_before) return;
     if (sighting.state.side == Side::after)
       sighting.is_live = is_live(reach_.hold(place_of(rebuilder, object->address)));
     if (sightings_.empty()) {
@@ -68,7 +70,7 @@ class Follower final : public Observer {
     } else {
       note_move(sightings_.back(), sighting, history_);
     }
-    if (sighting.state.side == Side::before && history_.arrival == Arrival::allocated)
+    if ((sighting.state.side == Side::before || lacks_before) && history_.arrival == Arrival::allocated)
       note_sample(replay, history_);
     sightings_.push_back(sighting);
   }

@@ -83,7 +83,6 @@ std::string Explorer::outline() {
   if (recording_ && !recording_->complete()) recording_ = recording_->refreshed();
   return to_json(Record{{"name", name_without_folder(path_)},
                         {"is_dump", !recording_},
-                        {"is_light", recording_ && recording_->run().light},
                         {"is_live", options_.is_live()},
                         {"may_grow", recording_ && !recording_->complete()},
                         {"collections", recording_ ? state_list(*recording_) : List()}});

@@ -55,8 +55,8 @@ Fields fields_of(const std::vector<TableColumn>& columns, const Row& row) {
     switch (columns[index].kind) {
       case TableColumn::Kind::single: fields.push_back(field(row[index])); break;
       case TableColumn::Kind::amount:
-        fields.push_back(field(std::get<Amount>(row[index]).objects));
-        fields.push_back(field(std::get<Amount>(row[index]).bytes));
+        fields.push_back(field(objects_in(row[index])));
+        fields.push_back(field(bytes_in(row[index])));
         break;
       case TableColumn::Kind::labels:
         for (const Value& label : std::get<List>(row[index])) fields.push_back(field(label));

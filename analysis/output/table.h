@@ -16,7 +16,7 @@ namespace heapreel {
 struct TableColumn {
   enum class Kind : std::uint8_t {
     single,
-    amount,  ///< Holds Amounts. Text and CSV give objects and bytes a column each.
+    amount,  ///< Holds Amounts, or nothing. Text and CSV give objects and bytes a column each.
     labels,  ///< Holds Lists with one entry for each of `parts`, which text and CSV give a column each.
   };
   enum class InText : std::uint8_t { shown, hidden, bytes_only };
@@ -35,6 +35,14 @@ inline TableColumn labels_column(std::string key, std::vector<std::string> parts
 }
 inline TableColumn hidden_column(std::string key) {
   return {std::move(key), TableColumn::Kind::single, TableColumn::InText::hidden};
+}
+
+/// The two parts of a value in a column of amounts.
+inline Value objects_in(const Value& amount) {
+  return std::holds_alternative<Amount>(amount) ? Value(Count{std::get<Amount>(amount).objects}) : Value();
+}
+inline Value bytes_in(const Value& amount) {
+  return std::holds_alternative<Amount>(amount) ? Value(ByteCount{std::get<Amount>(amount).bytes}) : Value();
 }
 
 /// One value for each column.

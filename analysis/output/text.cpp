@@ -65,8 +65,8 @@ void add_cells(const TableColumn& column, const Value& value, Line& line) {
   switch (column.kind) {
     case TableColumn::Kind::single: line.push_back(cell(value)); break;
     case TableColumn::Kind::amount:
-      if (has_two_cells(column)) line.push_back(cell(Count{std::get<Amount>(value).objects}));
-      line.push_back(cell(ByteCount{std::get<Amount>(value).bytes}));
+      if (has_two_cells(column)) line.push_back(cell(objects_in(value)));
+      line.push_back(cell(bytes_in(value)));
       break;
     case TableColumn::Kind::labels:
       for (const Value& label : std::get<List>(value)) line.push_back(cell(label));

@@ -181,12 +181,13 @@ Answer ask(Input& input, const DumpDiffQuery& query) {
 }
 
 Answer ask(Input& input, const HistoryQuery& query) {
-  refuse_if_light(input.recording(), "an object's history");
   refuse_if_forgotten(input.recording(), query.id);
   const auto history = input.kept(std::to_string(raw(query.id)), [&] {
     return history_of(input.replay(), query.id, input.progress("replaying"));
   });
   Answer answer{history_table(*history, input.recording()), input.caveats()};
+  answer.add(light_caveat(
+      input.recording(), "an event stands at the first state that shows it, and several moves count as one"));
   if (history->arrival == Arrival::unidentified) answer.add(unidentified_object_caveat());
   if (history->events.back().kind == LifeEventKind::lost) {
     answer.add(

@@ -1,4 +1,4 @@
-// What a trace that was recorded with `--light` cannot tell.
+// What a light trace cannot tell. It was recorded with `--light`, or under a concurrent collector.
 #pragma once
 
 #include <optional>

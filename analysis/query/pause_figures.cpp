@@ -34,9 +34,14 @@ PauseFigures::Lengths lengths_of(std::vector<std::uint64_t> times) {
 PauseFigures pause_figures(const Recording& recording) {
   PauseFigures figures;
   std::vector<Pause> pauses;
+  std::vector<std::uint64_t> added_to_skipped;
+  std::vector<std::uint64_t> added_for_states;
   for (const CollectionInfo& info : recording.collections()) {
-    for (const SkippedCollection& skipped : info.skipped)
+    for (const SkippedCollection& skipped : info.skipped) {
       add(pauses, {skipped.start_ns, skipped.pause_ns + skipped.recorder_ns, skipped.pause_ns});
+      added_to_skipped.push_back(skipped.recorder_ns);
+    }
+    added_for_states.push_back(info.recorder_ns);
     const bool is_own = !info.is_observation() && !info.requested_by_recorder;
     add(pauses, {info.start_ns, info.pause_ns + info.recorder_ns,
                  is_own ? std::optional(info.pause_ns) : std::nullopt});
@@ -57,6 +62,8 @@ PauseFigures pause_figures(const Recording& recording) {
     with.push_back(pause.total_ns);
   }
   figures.collections = with.size();
+  figures.added_to_skipped = lengths_of(std::move(added_to_skipped));
+  figures.added_for_states = lengths_of(std::move(added_for_states));
   figures.without = lengths_of(std::move(without));
   figures.with = lengths_of(std::move(with));
   for (const Pause& pause : pauses) figures.with.worst_ns = std::max(figures.with.worst_ns, pause.total_ns);
@@ -80,6 +87,16 @@ Record record_of(const PauseFigures& figures) {
 
 std::vector<std::string> lines_of(const PauseFigures& figures, const RunInfo& run) {
   const auto time = [](std::uint64_t ns) { return readable(Nanoseconds{ns}); };
+  if (run.concurrent) {
+    return {
+        fmt::format("a state added {} to its pause at the median, and {} at most; 'heapreel gcs' lists each",
+                    time(figures.added_for_states.median_ns), time(figures.added_for_states.worst_ns)),
+        figures.skipped == 0
+            ? fmt::format("{} had no pause without a state", run.collector)
+            : fmt::format("the agent added {} at the median, and {} at most, to the {} without a state",
+                          time(figures.added_to_skipped.median_ns), time(figures.added_to_skipped.worst_ns),
+                          counted(figures.skipped, "pause"))};
+  }
   const char* tracking = figures.write_tracking == WriteTracking::on    ? "on"
                          : figures.write_tracking == WriteTracking::off ? "off"
                                                                         : "not needed for so small a heap";

@@ -20,6 +20,8 @@ struct PauseFigures {
   Lengths without;                ///< The collector's own time in them.
   Lengths with;                   ///< The worst may also be an observation or a forced collection.
   std::uint64_t skipped = 0;
+  Lengths added_to_skipped;  ///< By the recorder, to the pauses that gave no state.
+  Lengths added_for_states;
   std::uint64_t read_after_pause = 0;
   std::uint64_t read_in_pause = 0;  ///< Young and mixed collections that took the plain path.
   std::uint64_t waits = 0;          ///< Pauses that waited for the previous eden to be read.

@@ -6,10 +6,8 @@
 #include <algorithm>
 
 #include "analysis/classify/census.h"
-#include "analysis/diff/collections.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/keys_text.h"
-#include "analysis/query/light_trace.h"
 #include "analysis/query/naming.h"
 #include "analysis/query/pause_figures.h"
 #include "rebuild/hprof/compare.h"
@@ -54,6 +52,7 @@ Record recording_summary(const Recording& recording) {
           {"started", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(started))},
           {"attached", run.attached},
           {"light", run.light},
+          {"concurrent", run.concurrent},
           {"pointers", std::string(name_of(run.pointers))},
           {"sites", std::string(name_of(run.sites))},
           {"sample_interval_bytes",
@@ -89,25 +88,6 @@ Record dump_summary(const hprof::Dump& dump) {
           {"dangling", Count{dump.info.dangling}}};
 }
 
-Row collection_row(std::uint64_t number, const CollectionInfo& info, const CollectionTotals& totals) {
-  return {number,
-          std::string(name_of(info.kind)),
-          info.cause,
-          Nanoseconds{info.start_ns},
-          Nanoseconds{info.pause_ns},
-          Nanoseconds{info.recorder_ns},
-          info.requested_by_recorder,
-          totals.allocated,
-          totals.moved,
-          totals.promoted,
-          totals.died,
-          totals.unidentified,
-          totals.before,
-          totals.after,
-          ByteCount{totals.filler_bytes_before},
-          ByteCount{totals.filler_bytes_after}};
-}
-
 }  // namespace
 
 Answer ask(Input& input, const InfoQuery& /*query*/) {
@@ -124,51 +104,6 @@ Answer ask(Input& input, const InfoQuery& /*query*/) {
                    : fmt::format("The pauses are those from {} on: the earlier ones were dropped.",
                                  readable(Nanoseconds{since})));
   }
-  return answer;
-}
-
-Answer ask(Input& input, const CollectionsQuery& /*query*/) {
-  const Recording& recording = input.recording();
-  const auto totals =
-      input.kept("", [&] { return collection_totals(input.replay(), input.progress("replaying")); });
-
-  constexpr auto bytes = TableColumn::InText::bytes_only;
-  Table table{.columns = {{"index"},
-                          {"kind"},
-                          {"cause"},
-                          {"start_ns"},
-                          {"pause_ns"},
-                          {"recorder_ns"},
-                          hidden_column("requested_by_recorder"),
-                          amount_column("allocated", bytes),
-                          amount_column("moved", bytes),
-                          amount_column("promoted", bytes),
-                          amount_column("died", bytes),
-                          amount_column("unidentified", TableColumn::InText::hidden),
-                          amount_column("before", bytes),
-                          amount_column("after", bytes),
-                          hidden_column("filler_bytes_before"),
-                          hidden_column("filler_bytes_after")},
-              .row_count = totals->size(),
-              .row =
-                  [recording, totals](std::size_t index) {
-                    return collection_row(recording.number_of(static_cast<GcIndex>(index)),
-                                          recording.collections()[index], (*totals)[index]);
-                  },
-              .default_limit = 100};
-  if (totals->empty()) table.notes.emplace_back("The trace holds no collection.");
-  Amount unidentified;
-  for (std::uint32_t index = 0; index < totals->size(); ++index) {
-    unidentified += (*totals)[index].unidentified;
-    if (recording.collections()[index].requested_by_recorder)
-      table.notes.push_back(
-          fmt::format("heapreel asked for collection {}.", recording.number_of(GcIndex{index})));
-  }
-  Answer answer{std::move(table), input.caveats()};
-  answer.add(light_caveat(recording,
-                          "a row covers all since the previous one, and counts only survivors as allocated"));
-  answer.add(gap_caveat(recording));
-  answer.add(unidentified_caveat(unidentified, "their earlier selves count as died"));
   return answer;
 }
 

@@ -15,7 +15,10 @@ struct InfoQuery {};
 Answer ask(Input& input, const InfoQuery& query);
 
 /// One row for each collection or observation.
-struct CollectionsQuery {};
+struct CollectionsQuery {
+  /// Under a concurrent collector, add each row's cycle and phase, and a row for each pause without a state.
+  bool with_cycles = false;
+};
 Answer ask(Input& input, const CollectionsQuery& query);
 
 /// Checks every state of a trace for consistency. A failure sets `found_problem`, as in the next query.

@@ -11,6 +11,7 @@
 #include "analysis/output/formats.h"
 #include "analysis/output/readable.h"
 #include "analysis/query/audit_query.h"
+#include "analysis/query/light_trace.h"
 #include "analysis/query/naming.h"
 #include "analysis/query/suspects_query.h"
 #include "analysis/query/trace_query.h"
@@ -151,10 +152,9 @@ Report report_on_trace(Input& input, const ReportOptions& options) {
 
   const Answer collections = ask(input, CollectionsQuery{});
   Caveats caveats = collections.caveats;
-  if (recording.run().light)
-    caveats.push_back(
-        {CaveatKind::left_out,
-         "the audit, the survival curves and the allocated stacks need a recording without --light"});
+  if (const auto caveat =
+          light_caveat(recording, "there is no audit, no survival curve and no stack of all allocations"))
+    caveats.push_back(*caveat);
   // A server has every state, and the page says how many of them growth is drawn from.
   if (plan.has_skipped() && !options.is_served)
     caveats.push_back(left_out_caveat(examined, recording, last->snapshot().size()));

@@ -25,7 +25,7 @@ void LifeTracker::LifeBlock::take_over(Place is, LifeBlock& from, Entry was) {
 void LifeTracker::observe(Replay& replay) {
   if (replay.recording().run().light) {
     throw InputError(replay.recording().path().string() +
-                     " was recorded with --light, so it lacks the lives of most objects");
+                     " is a light trace, as with --light, so it lacks the lives of most objects");
   }
   rebuilder_ = &replay.rebuilder();
   reach_.observe(*rebuilder_);

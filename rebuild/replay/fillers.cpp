@@ -20,6 +20,15 @@ bool lacks_sources(const Block& block, const ClassTable& classes) {
   return false;
 }
 
+void forget_filler_sources(Block& block, const BlockList& earlier, const ClassTable& classes) {
+  for (Entry entry = 0; entry < block.size(); ++entry) {
+    Position& source = block.sources[entry];
+    if (source != null_position && block.is_object(entry) && classes[block.type(entry)].may_be_filler &&
+        !earlier.object_at(source))
+      source = null_position;
+  }
+}
+
 void kill_sourceless(Block& block) {
   for (Entry entry = 0; entry < block.size(); ++entry) {
     if (is_sourceless(block, entry)) block.kill(entry);

@@ -12,6 +12,10 @@ namespace heapreel {
 /// True if an object that cannot be a filler has no source.
 bool lacks_sources(const Block& block, const ClassTable& classes);
 
+/// A concurrent collector's states repeat fillers that an earlier one took for dead space. This forgets their
+/// sources.
+void forget_filler_sources(Block& block, const BlockList& earlier, const ClassTable& classes);
+
 /// For a collection whose moves are all known.
 void kill_sourceless(Block& block);
 

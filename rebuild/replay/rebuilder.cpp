@@ -267,7 +267,7 @@ void Rebuilder::enter_after_skipping() {
   earlier_ = BlockList(heap_.remove(dropped, source_.scale()));
   add_runs();
   decode_all();
-  for_each_in_parallel(added_.size(), [&](std::size_t index) { source_.read_sources(*added_[index]); });
+  read_sources();
   vacated_ = dropped | RangeSet(source_.apply_deaths(next_, heap_, changes_.get()));
   source_.apply_patches(next_, heap_, changes_.get());
   if (source_.classes().has_ambiguous_fillers())
@@ -290,8 +290,11 @@ void Rebuilder::enter_after_skipping() {
 /// True if they account for every move.
 bool Rebuilder::read_sources() {
   std::atomic<bool> complete = checkpoint_.moves_complete;
+  const bool repeats_fillers =
+      source_.recording().run().concurrent && source_.classes().has_ambiguous_fillers();
   for_each_in_parallel(added_.size(), [&](std::size_t index) {
     source_.read_sources(*added_[index]);
+    if (repeats_fillers) forget_filler_sources(*added_[index], earlier_, source_.classes());
     if (complete && lacks_sources(*added_[index], source_.classes())) complete = false;
   });
   return complete;

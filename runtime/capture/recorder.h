@@ -46,8 +46,8 @@ struct RecorderOptions {
 struct RecordedPause {
   CollectionInfo info;   ///< Its `recorder_ns` includes the observations that were written in the pause.
   unsigned records = 0;  ///< How many collections and observations the trace gained.
-  bool ends_collection =
-      false;  ///< False for an observation, and for all but one pause of a concurrent cycle.
+  /// False for an observation, and for all but one pause of a concurrent cycle.
+  bool ends_collection = false;
 };
 
 class Recorder {

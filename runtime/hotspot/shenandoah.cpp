@@ -286,8 +286,8 @@ class Shenandoah final : public ConcurrentCollector {
   const bool are_requests_concurrent_ = jvm_.vm.is_on("ExplicitGCInvokesConcurrent");
   const bool can_request_cycle_ = are_requests_concurrent_ && !jvm_.vm.is_on("DisableExplicitGC");
 
-  std::vector<Address>
-      marked_below_;  ///< By region, as of the last marking that ended. Null if it has no marks.
+  /// By region, as of the last marking that ended. Null if it has no marks.
+  std::vector<Address> marked_below_;
   bool has_paused_ = false;
   bool knows_heap_ = false;
   std::atomic<bool> has_missed_marks_ = false;

@@ -100,8 +100,8 @@ void visit_cells(const Table& table, const Row& row, std::vector<ColumnBuilder>&
     switch (table.columns[index].kind) {
       case TableColumn::Kind::single: visit_next(row[index]); break;
       case TableColumn::Kind::amount:
-        visit_next(std::get<Amount>(row[index]).objects);
-        visit_next(std::get<Amount>(row[index]).bytes);
+        visit_next(objects_in(row[index]));
+        visit_next(bytes_in(row[index]));
         break;
       case TableColumn::Kind::labels: std::ranges::for_each(std::get<List>(row[index]), visit_next); break;
     }

@@ -180,7 +180,7 @@ auto asking(MakeQuery make_query) {
 
 const std::map<std::string, std::function<Answer(const Request&)>> questions{
     {"info", asking([](const Request&) { return InfoQuery{}; })},
-    {"gcs", asking([](const Request&) { return CollectionsQuery{}; })},
+    {"gcs", asking([](const Request&) { return CollectionsQuery{.with_cycles = true}; })},
     {"verify", ask_verify},
     {"heap", asking([](const Request& request) {
        return HeapQuery{request.at(), chain_from(request.options), scope_from(request.options),

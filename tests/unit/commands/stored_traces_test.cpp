@@ -24,7 +24,7 @@ class StoredTrace : public CommandTest, public testing::WithParamInterface<std::
   void expect_unless_light(const std::string& line, const std::string& sign) const {
     const RunResult result = bash(line);
     EXPECT_EQ(result.status, is_light_ ? 3 : 0) << line << "\n" << result.err;
-    EXPECT_THAT(is_light_ ? result.err : result.out, HasSubstr(is_light_ ? "record without --light" : sign));
+    EXPECT_THAT(is_light_ ? result.err : result.out, HasSubstr(is_light_ ? "needs every collection" : sign));
   }
 
   const bool is_light_ = bash("heapreel info run.reel --format json | grep '\"light\":true'").status == 0;
@@ -87,9 +87,8 @@ TEST_P(StoredTrace, IsInspectedInTheShell) {
       top
       diff first last
 )";
-  for (const char* command : {"dumpObject ", "dumpObjectReferences ", "print ", "why "})
+  for (const char* command : {"dumpObject ", "dumpObjectReferences ", "print ", "why ", "history "})
     script += command + id;
-  if (!is_light_) script += "history " + id;
   const RunResult result = bash("heapreel shell run.reel", script);
   EXPECT_EQ(result.status, 0);
   // A command that fails says so on stderr, and the script goes on.

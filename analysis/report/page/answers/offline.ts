@@ -13,7 +13,7 @@ const answerers: Answerers = {
   overview: (held) => held,
 
   outline: (held) => ({
-    name: held.name, is_dump: !isTrace(held), is_light: isTrace(held) && held.info.light, is_live: false, may_grow: false,
+    name: held.name, is_dump: !isTrace(held), is_live: false, may_grow: false,
     collections: isTrace(held) ? examinedCollections(held).map((each) => [each.index, each.kind, each.start_ns, each.has_before]) : [],
   }),
 

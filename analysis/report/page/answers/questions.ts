@@ -4,7 +4,7 @@ import { Amount, Caveat, Named, Overview, Picture, Step } from "./overview";
 export type OutlineCollection = [number: number, kind: string, start_ns: number, has_before: boolean];
 /** What is known of the input at once. `collections` are those whose states can be asked about. */
 export interface Outline {
-  name: string; is_dump: boolean; is_light: boolean; is_live: boolean; may_grow: boolean; collections: OutlineCollection[];
+  name: string; is_dump: boolean; is_live: boolean; may_grow: boolean; collections: OutlineCollection[];
 }
 
 /** An answer with only its first rows. */

@@ -6,7 +6,7 @@ import { LifeEvent, ObjectFacts } from "../answers/questions";
 import { stateText, time, words } from "../format";
 import { Asked, IfWanted } from "../widgets/asked";
 import { ClassLink, Frames, SiteLink } from "../widgets/names";
-import { Card, Caveats, Note } from "../widgets/parts";
+import { Card, Caveats } from "../widgets/parts";
 import { useAt } from "../widgets/states";
 import { Column, numberColumn, Table, textColumn } from "../widgets/table";
 
@@ -18,18 +18,8 @@ export function Birth({ birth }: { birth: NonNullable<ObjectFacts["birth"]> }) {
 
 export function Life({ id }: { id: string }) {
   const at = useAt();
-  const { outline, overview } = useInput();
+  const { overview } = useInput();
   const objects = overview && isTrace(overview) ? overview.collections.at(-1)!.after.objects : 0;
-  if (outline.is_light) {
-    return (
-      <Card title="Life">
-        <Note>
-          A light trace skips most collections, so it cannot tell each move or the moment of death. Step from state to state to follow the
-          object, or record with <code>--pointers all</code> in place of <code>--light</code>.
-        </Note>
-      </Card>
-    );
-  }
   const columns: Column<LifeEvent>[] = [
     textColumn("Event", (event) => words(event.event)),
     {

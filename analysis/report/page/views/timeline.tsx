@@ -10,7 +10,7 @@ import { useAt } from "../widgets/states";
 import { TipRow } from "../widgets/tooltip";
 
 const oldestFirst = ["archive", "old", "humongous", "unknown", "survivor", "eden"].map((name) => spaceNames.indexOf(name));
-const pauseColours = { young: "var(--series-2)", mixed: "var(--series-1)", full: "var(--leak)", other: "var(--muted)" };
+const pauseColours = { young: "var(--series-2)", mixed: "var(--series-1)", concurrent: "var(--series-1)", full: "var(--leak)", other: "var(--muted)" };
 
 /** A point before each collection and one after it. */
 function sawtooth(collections: Collection[], band: (collection: Collection, side: 0 | 1) => [high: number, low: number]): Point[] {
