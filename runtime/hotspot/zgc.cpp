@@ -7,6 +7,7 @@
 // Eden's pages can be walked from end to end until they have been marked. In all others, dead objects may
 // have lost their classes.
 #include <algorithm>
+#include <utility>
 
 #include "runtime/hotspot/concurrent_collector.h"
 #include "runtime/hotspot/z_heap.h"
