@@ -138,7 +138,9 @@ Answer ask(Input& input, const VerifyAgainstQuery& query) {
   if (!dump.is_dump())
     throw InputError(fmt::format("{} is a trace, and --against takes a heap dump", dump.path().string()));
   const auto heap = input.snapshot(query.at, Identity::unused);
-  const hprof::Comparison found = hprof::compare(*heap, dump.dump());
+  const hprof::Comparison found = !input.is_dump() && input.recording().run().concurrent
+                                      ? hprof::compare_reachable(*heap, dump.dump())
+                                      : hprof::compare(*heap, dump.dump());
 
   Record set_aside;
   Table table;

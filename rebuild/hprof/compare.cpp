@@ -42,12 +42,13 @@ struct FieldPairs {
 
 class Comparer {
  public:
-  Comparer(const Snapshot& state, const Dump& dump, std::size_t lines)
+  Comparer(const Snapshot& state, const Dump& dump, std::size_t lines, std::vector<bool> must_be_dumped)
       : state_(state),
         dump_(dump.snapshot),
         dump_roots_(dump_.roots().first(dump.info.roots)),
         lines_(lines),
-        alive_(mark(dump_, Strength::phantom)) {
+        alive_(mark(dump_, Strength::phantom)),
+        must_be_dumped_(std::move(must_be_dumped)) {
     for (const Root& root : state.roots()) {
       if (!is_weak(root.kind) && root.object != no_object) state_roots_.push_back(state.address(root.object));
     }
@@ -98,6 +99,7 @@ class Comparer {
 
   void only_in_state(ObjectIndex mine) {
     if (const std::optional<Allowance> allowance = why_omitted(mine)) return allow(*allowance);
+    if (!must_be_dumped_[mine]) return allow(Allowance::garbage);
     differ("{} is in the trace but not in the dump", describe(state_, mine));
   }
 
@@ -287,7 +289,8 @@ class Comparer {
   const Snapshot& dump_;
   std::span<const Root> dump_roots_;
   std::size_t lines_;
-  std::vector<bool> alive_;  ///< By object of the dump.
+  std::vector<bool> alive_;           ///< By object of the dump.
+  std::vector<bool> must_be_dumped_;  ///< By object of the state.
   std::vector<Address> state_roots_;
   std::map<std::pair<ClassId, ClassId>, std::optional<FieldPairs>> class_pairs_;
   Comparison result_;
@@ -305,12 +308,17 @@ std::string_view name_of(Allowance allowance) {
                                     "injected fields",
                                     "instance fields of class objects",
                                     "frame slots of stack chunks",
-                                    "slots of garbage that were not recorded"};
+                                    "slots of garbage that were not recorded",
+                                    "unreachable objects"};
   return names.at(raw(allowance));
 }
 
 Comparison compare(const Snapshot& state, const Dump& dump, std::size_t lines) {
-  return Comparer(state, dump, lines).run();
+  return Comparer(state, dump, lines, std::vector<bool>(state.size(), true)).run();
+}
+
+Comparison compare_reachable(const Snapshot& state, const Dump& dump, std::size_t lines) {
+  return Comparer(state, dump, lines, mark(state, Strength::phantom, true)).run();
 }
 
 }  // namespace heapreel::hprof

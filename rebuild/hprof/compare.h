@@ -23,6 +23,7 @@ enum class Allowance : std::uint8_t {
   class_object_field,  ///< A class dump has the loader and the static fields, but not the others.
   stack_chunk_frame,   ///< A dump has a stack chunk's fields only.
   unrecorded_slot,     ///< Of a young object, in a trace without the garbage's pointers.
+  garbage,  ///< In the state only: an object that no certain root leads to. See `compare_reachable`.
 };
 
 /// `fillers`, `injected fields`.
@@ -45,5 +46,7 @@ struct Comparison {
 /// Equal means: the same objects at the same addresses, with the same classes, array lengths, references and
 /// static references, and each root of the dump among the state's. Linear.
 Comparison compare(const Snapshot& state, const Dump& dump, std::size_t lines = 20);
+/// Likewise for a concurrent collector, whose dump has only what the roots lead to.
+Comparison compare_reachable(const Snapshot& state, const Dump& dump, std::size_t lines = 20);
 
 }  // namespace heapreel::hprof

@@ -14,7 +14,7 @@ Strength strength_of(const ClassInfo& type, std::size_t slot) {
 
 }  // namespace
 
-std::vector<bool> mark(const Snapshot& heap, Strength weakest) {
+std::vector<bool> mark(const Snapshot& heap, Strength weakest, bool only_certain_roots) {
   std::vector<bool> marked(heap.size());
   std::vector<ObjectIndex> pending;
   const auto reach = [&](ObjectIndex object) {
@@ -24,7 +24,7 @@ std::vector<bool> mark(const Snapshot& heap, Strength weakest) {
   };
   std::multimap<ObjectIndex, ObjectIndex> held_outside_heap;
   for (const Root& root : heap.roots()) {
-    if (is_weak(root.kind)) continue;
+    if (is_weak(root.kind) || (only_certain_roots && !root.certain)) continue;
     if (root.holder == no_object) {
       reach(root.object);
     } else {

@@ -9,6 +9,6 @@ namespace heapreel::hprof {
 
 /// One entry for each object. A reference object keeps its referent only if it is at least as firm as
 /// `weakest`. Linear time.
-std::vector<bool> mark(const Snapshot& heap, Strength weakest);
+std::vector<bool> mark(const Snapshot& heap, Strength weakest, bool only_certain_roots = false);
 
 }  // namespace heapreel::hprof

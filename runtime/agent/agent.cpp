@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::chrono::seconds longest_start{30};
 constexpr std::chrono::seconds longest_detach{1};
+constexpr std::chrono::seconds longest_wait_for_last_state{5};
 /// JVMTI cannot read the interval, so this is what a recording leaves behind.
 constexpr jint jvm_default_sample_interval = 512 << 10;
 
@@ -258,7 +259,13 @@ void Agent::end(std::shared_ptr<Session> current, JNIEnv* jni, bool with_collect
   if (jni != nullptr && !current->is_halted()) {
     const std::uint64_t states = current->collections();
     if (with_collection) current->request_collection(at_exit);
-    if (current->options().observations && current->collections() == states) current->observe(*jni, at_exit);
+    // A concurrent collector can be in the way. At the exit it has stopped, and will not get out of it.
+    const auto deadline = std::chrono::steady_clock::now() + longest_wait_for_last_state;
+    while (current->options().observations && current->collections() == states && !current->is_halted()) {
+      current->observe(*jni, at_exit);
+      if (at_exit || current->collections() != states || std::chrono::steady_clock::now() > deadline) break;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
   }
   stop_listening();
   try {

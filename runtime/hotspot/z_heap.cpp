@@ -48,22 +48,25 @@ ZHeap::ZHeap(const VmStructs& vm, Address collected_heap)
   const Address z_heap = collected_heap + vm["ZCollectedHeap::_heap"];
   const Address table = z_heap + vm["ZHeap::_page_table"] + vm["ZPageTable::_map"];
   page_table_ = load(table + vm["ZGranuleMapForPageTable::_map"]);
-  check_layout(load<std::uint64_t>(table) == base / granule_bytes && vm["ZPageType::small"] == 0 &&
-                   vm["ZPageType::large"] == 2,
+  check_layout(load<std::uint64_t>(table) >= reserved_.bytes() / granule_bytes &&
+                   vm["ZPageType::small"] == 0 && vm["ZPageType::large"] == 2,
                "ZGC's page table");
   find_generations(vm, collected_heap, z_heap);
   find_sizes(vm, z_heap + vm["ZHeap::_page_allocator"]);
 }
 
-// A generation begins with its number, the allocator, the page table and its own forwarding table, which is
-// as long as the page table. The old one comes first, and the young one right after it.
+// A generation begins with its number, the allocator, the page table and its own forwarding table, which has
+// an entry for each granule. The old one comes first, and the young one right after it.
 void ZHeap::find_generations(const VmStructs& vm, Address collected_heap, Address z_heap) {
   const Address table = z_heap + vm["ZHeap::_page_table"];
-  const std::array<Address, 3> row{z_heap + vm["ZHeap::_page_allocator"], table,
-                                   load(table + vm["ZPageTable::_map"])};
+  const std::array<Address, 2> row{z_heap + vm["ZHeap::_page_allocator"], table};
+  const std::uint64_t most_granules = load<std::uint64_t>(table + vm["ZPageTable::_map"]);
   std::array<Address, 2> rows{};
   for (Address at = table; at + 4 * word_bytes <= z_heap + vm["ZHeap"]; at += word_bytes) {
-    if (load<std::array<Address, 3>>(at) != row) continue;
+    const auto granules = load<std::uint64_t>(at + 2 * word_bytes);
+    if (load<std::array<Address, 2>>(at) != row || granules < reserved_.bytes() / granule_bytes ||
+        granules > most_granules)
+      continue;
     const auto number = load<std::uint8_t>(Address{raw(at) - word_bytes});
     check_layout(number < 2 && rows.at(number) == Address::null, "ZGC's generations");
     rows.at(number) = at;

@@ -56,6 +56,20 @@ void add_runs(std::vector<CaseRun>& runs, const LeakCase& each, std::size_t turn
   }
 }
 
+/// A case that needs no collector of its own gets the same verdict under a concurrent one.
+void add_concurrent_runs(std::vector<CaseRun>& runs, const LeakCase& each, std::size_t turn) {
+  const std::vector<Jvm> jvms = concurrent_jvms();
+  if (jvms.empty() || collectors_for(each).size() == 1) return;
+  if (!tests_everything()) {
+    if (each.suffix.empty() && turn % 4 == 0)
+      runs.push_back({each, jvms[turn / 4 % jvms.size()], Way::default_flags});
+    return;
+  }
+  for (const std::vector<Jvm>& choice : {jvms_with("Shenandoah"), jvms_with("Z", 21)}) {
+    if (!choice.empty()) runs.push_back({each, choice[turn % choice.size()], Way::default_flags});
+  }
+}
+
 }  // namespace
 
 bool LeakCase::is_built() const { return fs::exists(HEAPREEL_BUILT_CASES "/" + name + ".args"); }
@@ -85,7 +99,10 @@ std::vector<CaseRun> case_runs() {
   std::vector<CaseRun> runs;
   std::size_t turn = 0;
   for (const std::string& name : names) {
-    for (const LeakCase& each : with_variations(leak_case(name))) add_runs(runs, each, turn);
+    for (const LeakCase& each : with_variations(leak_case(name))) {
+      add_runs(runs, each, turn);
+      add_concurrent_runs(runs, each, turn);
+    }
     ++turn;
   }
   return runs;

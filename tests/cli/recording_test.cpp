@@ -384,9 +384,9 @@ TEST_F(Attaching, RefusesAJvmThatCannotSeeTheAgent) {
 }
 
 TEST_F(Attaching, PassesOnWhyTheAgentWillNotStart) {
-  jvm_.collector = "Z";
+  jvm_.collector = "Shenandoah";
   const auto server = start_server();
-  EXPECT_TRUE(refuses(heapreel(attach(*server)), 3, "ZGC"));
+  EXPECT_TRUE(refuses(heapreel(attach(*server, {"--sites", "all"})), 3, "under Shenandoah"));
   EXPECT_TRUE(refuses(heapreel(attach(*server, {"-o", "nowhere/run.reel"})), 3, "there is no folder"));
   expect_unharmed(*server);
 }

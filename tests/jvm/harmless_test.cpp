@@ -41,19 +41,31 @@ void expect_refusal(const std::vector<Jvm>& jvms, const Words& flags, const std:
   }
 }
 
-TEST(Harmless, Zgc) { expect_refusal(jvms_with("Z"), {}, "ZGC is not supported"); }
+TEST(Harmless, NonGenerationalZgc) {
+  for (const Jvm& jvm : jvms_with("Z")) {
+    if (jvm.major >= 25) continue;
+    expect_refusal({jvm}, jvm.major == 21 ? Words{"-XX:-ZGenerational"} : Words{},
+                   "non-generational ZGC is not supported");
+  }
+}
+
 TEST(Harmless, UnknownRelease) {
-  expect_refusal(some_jvms(0), {other_agent("future")}, "JDK 99 is not supported: use 17, 21 or 25, or 'heapreel leaks --pid PID --by-dumps'");
+  expect_refusal(some_jvms(0), {other_agent("future")},
+                 "JDK 99 is not supported: use 17, 21 or 25, or 'heapreel leaks --pid PID --by-dumps'");
 }
 TEST(Harmless, FailedLayoutCheck) {
   expect_refusal(some_jvms(1), {other_agent("layout")}, "failed a layout check");
 }
 
-TEST(Harmless, Shenandoah) {
-  std::vector<Jvm> jvms = jvms_with("Shenandoah");
-  std::erase_if(jvms, [](const Jvm& jvm) { return run(jvm.command({"-version"})).status != 0; });
-  if (jvms.empty()) GTEST_SKIP() << "no JDK here has Shenandoah";
-  expect_refusal(jvms, {}, "Shenandoah is not supported");
+TEST(Harmless, OtherModesOfShenandoah) {
+  for (const Jvm& jvm : jvms_with("Shenandoah")) {
+    for (const std::string mode : {"passive", jvm.major < 25 ? "iu" : "generational"}) {
+      expect_refusal({jvm},
+                     {"-XX:+UnlockDiagnosticVMOptions", "-XX:+UnlockExperimentalVMOptions",
+                      "-XX:ShenandoahGCMode=" + mode},
+                     "Shenandoah's " + mode + " mode is not supported");
+    }
+  }
 }
 
 // Nix and others rewrite the library's search path, which gives it a second writable segment.

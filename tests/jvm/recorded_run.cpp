@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 #include <thread>
-#include <unordered_map>
 
 #include "rebuild/hprof/compare.h"
 #include "rebuild/hprof/values.h"
 #include "rebuild/replay/verify.h"
+#include "tracing/format/jvm_names.h"
 
 namespace heapreel::test {
 namespace {
@@ -18,29 +19,35 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-/// Which id each numbered object was given.
-class IdentityLedger {
- public:
-  void check(const Snapshot& heap, const std::string& dump) {
-    std::size_t wrong = 0;
-    for (const auto& [address, number] : hprof::read_field_values(dump, "Numbered", "number")) {
-      const ObjectIndex object = heap.find(address);
-      if (object == no_object || number == 0) continue;
-      const ObjectId id = heap.id(object);
-      const ObjectId earlier = ids_.emplace(number, id).first->second;
-      if (earlier != id && heap.origin(object).arrival != Arrival::unidentified) ++wrong;
-      if (numbers_.emplace(id, number).first->second != number) ++wrong;
-      ids_[number] = id;
-    }
-    EXPECT_EQ(wrong, 0) << "wrong identities";
-  }
-
- private:
-  std::unordered_map<std::uint64_t, ObjectId> ids_;
-  std::unordered_map<ObjectId, std::uint64_t> numbers_;
-};
-
 }  // namespace
+
+void IdentityLedger::check(const Snapshot& heap, const std::string& dump) {
+  std::size_t wrong = 0;
+  for (const auto& [address, number] : hprof::read_field_values(dump, "Numbered", "number")) {
+    const ObjectIndex object = heap.find(address);
+    if (object == no_object || number == 0) continue;
+    const ObjectId id = heap.id(object);
+    const auto [earlier, is_new] = ids_.emplace(number, id);
+    if (earlier->second != id && heap.origin(object).arrival != Arrival::unidentified) ++wrong;
+    if (numbers_.emplace(id, number).first->second != number) ++wrong;
+    kept_ += !is_new && earlier->second == id ? 1 : 0;
+    earlier->second = id;
+  }
+  EXPECT_EQ(wrong, 0) << "wrong identities";
+}
+
+Histogram read_histogram(const std::string& text) {
+  std::istringstream lines(text.substr(text.rfind("#instances")));
+  Histogram histogram;
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line.substr(line.find(':') + 1));
+    std::string name;
+    Amount amount;
+    if (line.find(':') != std::string::npos && words >> amount.objects >> amount.bytes >> name)
+      histogram[source_name(name)] += amount;
+  }
+  return histogram;
+}
 
 Words test_classes() { return {"-cp", HEAPREEL_TEST_CLASSES}; }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "rebuild/replay/replay.h"
@@ -18,6 +20,24 @@ Words test_classes();
 std::string agent_library();
 /// Flags under which G1 marks all the time, and then collects every old region that it can.
 Words eager_marking();
+
+/// Which id each Numbered object was given.
+class IdentityLedger {
+ public:
+  /// Fails if an object of the dump has another's id, or a new one without being reported as unidentified.
+  void check(const Snapshot& heap, const std::string& dump);
+  /// How often an object had the id that it had in an earlier dump.
+  std::size_t kept() const { return kept_; }
+
+ private:
+  std::unordered_map<std::uint64_t, ObjectId> ids_;
+  std::unordered_map<ObjectId, std::uint64_t> numbers_;
+  std::size_t kept_ = 0;
+};
+
+using Histogram = std::map<std::string, Amount>;
+/// The last one in `text`, which is from a log or from `jcmd`.
+Histogram read_histogram(const std::string& text);
 
 enum class Flags : std::uint8_t { small_heap, defaults };
 

@@ -1,11 +1,7 @@
 // The rebuilt heap equals the JVM's own dumps and histograms, in every set-up.
 #include <gmock/gmock.h>
 
-#include <map>
-#include <sstream>
-
 #include "tests/jvm/recorded_run.h"
-#include "tracing/format/jvm_names.h"
 
 namespace heapreel::test {
 namespace {
@@ -21,24 +17,6 @@ void expect_exact_with(const std::vector<Jvm>& jvms, const Words& flags,
     run.expect_exact("rewired");
     run.expect_identified();
   }
-}
-
-using Histogram = std::map<std::string, Amount>;
-
-/// The last one in a log of `gc+classhisto`.
-Histogram logged_histogram(const std::string& log) {
-  std::istringstream lines(log.substr(log.rfind("#instances")));
-  Histogram histogram;
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream words(line);
-    std::string collection;
-    std::string rank;
-    std::string name;
-    Amount amount;
-    if (words >> collection >> rank >> amount.objects >> amount.bytes >> name)
-      histogram[source_name(name)] += amount;
-  }
-  return histogram;
 }
 
 void expect_histogram(const Snapshot& heap, Histogram logged, const Jvm& jvm) {
@@ -89,7 +67,7 @@ TEST(Setups, H2EqualsTheDumpsAndTheHistogram) {
     run.expect_exact("checksum", {last});
     run.expect_identified();
     EXPECT_GE(run.count(GcKind::young), 24);
-    expect_histogram(run.snapshot(after(last)), logged_histogram(read_file(run.folder() / "histogram")), jvm);
+    expect_histogram(run.snapshot(after(last)), read_histogram(read_file(run.folder() / "histogram")), jvm);
   }
 }
 

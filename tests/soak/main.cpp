@@ -15,7 +15,8 @@ namespace {
 
 Words random_command(std::mt19937& random) {
   const auto any = [&](const Words& choices) { return choices[random() % choices.size()]; };
-  const std::vector<Jvm> jvms = every_jvm();
+  std::vector<Jvm> jvms = every_jvm();
+  std::ranges::copy(concurrent_jvms(), std::back_inserter(jvms));
   const Jvm& jvm = jvms[random() % jvms.size()];
   Words words = {agent_flag("output=run.reel," + any({"", "", "pointers=live", "light=true", "light=true"}) +
                             "," + any({"", "", "shortcuts=always", "shortcuts=never"}) + "," +
@@ -33,6 +34,17 @@ Words random_command(std::mt19937& random) {
     words = words + Words{"-XX:-G1UseAdaptiveIHOP", "-XX:InitiatingHeapOccupancyPercent=1",
                           "-XX:G1HeapWastePercent=0"};
   }
+  if (jvm.collector == "Z" || jvm.collector == "Shenandoah") {
+    // They need more room, and size their generations themselves.
+    std::erase_if(words, [](const std::string& word) { return word.starts_with("-Xm"); });
+    words =
+        words + Words{any({"-Xmx128m", "-Xmx256m", "-Xmx1g", "-Xmx6g"}), "-XX:+UnlockDiagnosticVMOptions",
+                      jvm.collector == "Z"
+                          ? any({"", "-XX:+ZStressRelocateInPlace", "-XX:ZCollectionIntervalMajor=0.1",
+                                 "-XX:ZCollectionIntervalMinor=0.02"})
+                          : any({"", "-XX:ShenandoahGCHeuristics=compact",
+                                 "-XX:ShenandoahGCHeuristics=static", "-XX:-ExplicitGCInvokesConcurrent"})};
+  }
   std::erase(words, "");
   return jvm.command(words + Words{"@" HEAPREEL_WORKLOADS "/" +
                                        any({"h2", "xalan", "lucene", "fop", "ecj", "sunflow"}) + ".args",
@@ -44,6 +56,7 @@ struct Tally {
   std::uint64_t states = 0;
   std::uint64_t read_after_pause = 0;
   std::uint64_t skipped = 0;
+  std::uint64_t gaps = 0;
   std::uint64_t moves = 0;
   std::uint64_t unidentified = 0;
 };
@@ -63,8 +76,10 @@ std::string trouble_with(const Words& command, const ScratchFolder& folder, Tall
     tally.read_after_pause += info.read_after_pause ? 1 : 0;
     tally.skipped += info.skipped.size();
   }
-  // Nothing here collects unannounced, so the agent must have misjudged a collection.
-  if (!recording.gaps().empty()) return "a gap: " + recording.gaps().front().reason;
+  // Only Shenandoah compacts unannounced here. Otherwise the agent must have misjudged a collection.
+  tally.gaps += recording.gaps().size();
+  if (!recording.gaps().empty() && recording.run().collector != "Shenandoah")
+    return "a gap: " + recording.gaps().front().reason;
   if (!verification.problems.empty()) return verification.problems.front();
   return recording.complete() ? "" : "the trace is cut short";
 } catch (const InputError& error) {
@@ -89,9 +104,9 @@ int soak(unsigned runs, unsigned first_seed) {
   }
   fmt::print(
       "{} of {} recordings failed; {} states, {} moves, {} unidentified objects; {} edens read after the "
-      "pause, {} collections skipped\n",
+      "pause, {} collections skipped, {} gaps\n",
       tally.failures, runs, tally.states, tally.moves, tally.unidentified, tally.read_after_pause,
-      tally.skipped);
+      tally.skipped, tally.gaps);
   return tally.failures == 0 ? 0 : 1;
 }
 

@@ -16,7 +16,8 @@ constexpr std::array collectors = {"Serial", "Parallel", "G1"};
 
 std::vector<std::string> Jvm::command(const std::vector<std::string>& arguments) const {
   // The JVM's warnings go to the standard output, and one comes by chance when two JVMs start together.
-  return Words{tool("java"), "-XX:+Use" + collector + "GC", "-Xlog:disable"} + arguments;
+  return Words{tool("java"), "-XX:+Use" + collector + "GC", "-Xlog:disable"} +
+         (collector == "Z" && major == 21 ? Words{"-XX:+ZGenerational"} : Words{}) + arguments;
 }
 
 bool tests_everything() { return std::getenv("HEAPREEL_TEST_ALL") != nullptr; }
@@ -38,6 +39,12 @@ std::vector<Jvm> every_jvm(int oldest) {
   std::vector<Jvm> jvms;
   for (const char* collector : collectors)
     std::ranges::copy(jvms_with(collector, oldest), std::back_inserter(jvms));
+  return jvms;
+}
+
+std::vector<Jvm> concurrent_jvms(int oldest) {
+  std::vector<Jvm> jvms = jvms_with("Shenandoah", oldest);
+  std::ranges::copy(jvms_with("Z", std::max(oldest, 21)), std::back_inserter(jvms));
   return jvms;
 }
 

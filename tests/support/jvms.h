@@ -17,7 +17,7 @@ inline Words operator+(Words left, const Words& right) {
 struct Jvm {
   std::string home;
   int major = 0;
-  std::string collector;  ///< `Serial`, `Parallel` or `G1`.
+  std::string collector;  ///< `Serial`, `Parallel`, `G1`, `Z` or `Shenandoah`.
 
   std::string tool(const std::string& name) const { return home + "/bin/" + name; }
   /// `java`, the collector's flag, no log, and `arguments`.
@@ -35,6 +35,8 @@ bool tests_everything();
 std::vector<Jvm> every_jvm(int oldest = 0);
 /// Each JDK and each collector at least once, in a pairing that `turn` chooses; all if `tests_everything`.
 std::vector<Jvm> some_jvms(unsigned turn, int oldest = 0);
+/// Each JDK from `oldest` on with each concurrent collector that the agent supports on it.
+std::vector<Jvm> concurrent_jvms(int oldest = 0);
 /// Each JDK from `oldest` on with this collector.
 std::vector<Jvm> jvms_with(const std::string& collector, int oldest = 0);
 

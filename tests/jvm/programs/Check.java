@@ -1,4 +1,6 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -11,11 +13,25 @@ final class Check {
 
   private Check() {}
 
-  /** A full collection, with the JVM's own dumps before and after it. */
+  /** A full collection, with the JVM's own dumps before and after it. With -Drest=true, the test dumps instead. */
   static void point() {
+    if (Boolean.getBoolean("rest")) {
+      System.gc();
+      rest();
+      return;
+    }
     dumps("true");
     System.gc();
     dumps("false");
+  }
+
+  private static void rest() {
+    System.out.println("at rest");
+    try {
+      System.in.read();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static void dumps(String on) {
@@ -33,7 +49,7 @@ final class Check {
   private static long collections() {
     long count = 0;
     for (GarbageCollectorMXBean collector : COLLECTORS) {
-      if (!collector.getName().contains("Concurrent")) count += collector.getCollectionCount();
+      if (!collector.getName().contains("Concurrent") && !collector.getName().contains("Pauses")) count += collector.getCollectionCount();
     }
     return count;
   }
