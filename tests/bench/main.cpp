@@ -11,6 +11,7 @@ int main(int count, char** arguments) try {
                                                                  {"workloads", measure_workloads},
                                                                  {"pauses", measure_pauses},
                                                                  {"service", measure_service},
+                                                                 {"concurrent", measure_concurrent},
                                                                  {"virtual-threads", measure_virtual_threads},
                                                                  {"scale", measure_scale},
                                                                  {"dump", measure_dump},

@@ -58,6 +58,7 @@ void measure_run_time();
 void measure_workloads();
 void measure_pauses();
 void measure_service();
+void measure_concurrent();
 void measure_virtual_threads();
 void measure_scale();
 void measure_dump();

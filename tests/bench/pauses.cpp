@@ -7,7 +7,7 @@
 #include <map>
 #include <span>
 
-#include "rebuild/replay/recording.h"
+#include "rebuild/replay/replay.h"
 #include "tests/bench/measure.h"
 #include "tests/support/scratch_folder.h"
 
@@ -165,6 +165,34 @@ void measure_service() {
     table.add({variant.name, own["collector"].with_extremes(0), own["added"].with_extremes(1),
                own["share"].with_extremes(2), own["p99"].with_extremes(0), own["times"].with_extremes(2),
                own["memory"].with_extremes(0), own["trace"].with_extremes(0)});
+  }
+  table.print();
+}
+
+void measure_concurrent() {
+  constexpr std::uint64_t full_cache_objects = 10'000'000;
+  const Words program = {"-Xms3g", "-Xmx3g", "@" HEAPREEL_WORKLOADS "/service.args", "1000000", "20"};
+  Table table("Concurrent collectors", {"JDK", "Collector", "Added to a pause without a state, ms", "States",
+                                        "Added for a state, ms", "For each million objects, ms"});
+  for (const Jvm& jvm : concurrent_jvms()) {
+    const ScratchFolder folder;
+    timed(recorded[2].command(jvm, program), folder.path());
+    Replay replay(Recording(folder / "run.reel"), {.identity = false});
+    Series skipped, states, per_million;
+    std::size_t count = 0;
+    for (std::uint32_t index = 0; index < replay.recording().collections().size(); ++index) {
+      const CollectionInfo& info = replay.recording().collections()[index];
+      for (const SkippedCollection& pause : info.skipped)
+        skipped.add(static_cast<double>(pause.recorder_ns) / 1e6);
+      replay.seek(after(GcIndex{index}));
+      const std::uint64_t objects = replay.totals().after.objects;
+      if (objects < full_cache_objects || info.at_exit) continue;
+      ++count;
+      states.add(static_cast<double>(info.recorder_ns) / 1e6);
+      per_million.add(static_cast<double>(info.recorder_ns) / static_cast<double>(objects));
+    }
+    table.add({std::to_string(jvm.major), replay.recording().run().collector, skipped.with_extremes(2),
+               std::to_string(count), states.with_extremes(0), per_million.with_extremes(1)});
   }
   table.print();
 }
