@@ -1,27 +1,35 @@
-# Copies jattach, and the shared libraries of the program and the agent, into the tarball with their licences.
-# The C and C++ runtimes stay the system's: the JVM has loaded those before the agent arrives.
+# CPack runs this on the tarball's tree. It copies in the shared libraries that the program needs beside the C library,
+# and the licences of all that was linked. The agent needs none of those libraries.
+cmake_policy(VERSION 3.25)
 set(tree ${CPACK_TEMPORARY_DIRECTORY})
+set(environment ${CPACK_HEAPREEL_ENVIRONMENT})
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM linux+elf)
+set(CMAKE_OBJDUMP ${CPACK_OBJDUMP_EXECUTABLE})
 
-find_program(jattach jattach REQUIRED)
-file(GET_RUNTIME_DEPENDENCIES
-     EXECUTABLES ${tree}/bin/heapreel
-     MODULES ${tree}/lib/heapreel/libheapreel.so
-     RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
-
-file(MAKE_DIRECTORY ${tree}/share/doc/heapreel/licences)
-foreach(file IN LISTS libraries jattach)
-  get_filename_component(name ${file} NAME)
-  file(REAL_PATH ${file} real)
-  file(COPY_FILE ${real} ${tree}/lib/heapreel/${name})
-
-  execute_process(COMMAND dpkg-query --search "*/bin/${name}" "*/lib/*/${name}" OUTPUT_VARIABLE owner ERROR_QUIET)
-  if(owner MATCHES "^([^:]+):")
-    file(COPY_FILE /usr/share/doc/${CMAKE_MATCH_1}/copyright ${tree}/share/doc/heapreel/licences/${CMAKE_MATCH_1}
-         RESULT failure)
-  endif()
-  if(NOT owner OR failure)
-    message(WARNING "Found no licence for ${name}: add it to the tarball before passing that on")
-  endif()
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${tree}/bin/heapreel RESOLVED_DEPENDENCIES_VAR libraries
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
+foreach(library IN LISTS libraries)
+  get_filename_component(name ${library} NAME)
+  execute_process(COMMAND ${CPACK_HEAPREEL_STRIP} -o ${tree}/lib/heapreel/${name} ${library} COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
+
+# conda's compiler adds its environment to every search path.
+file(RPATH_SET FILE ${tree}/bin/heapreel NEW_RPATH "$ORIGIN/../lib/heapreel")
+file(RPATH_REMOVE FILE ${tree}/lib/heapreel/libheapreel.so)
+
+# conda keeps a package's licences where it unpacked the package. SQLite has none, and those of the page's libraries
+# are in each page.
+set(licences ${tree}/share/doc/heapreel/licences)
+foreach(package capnproto cli11 cpp-httplib fmt libboost-headers libedit lz4-c ncurses nlohmann_json tbb tsl_robin_map
+        xxhash zlib zstd)
+  file(GLOB record ${environment}/conda-meta/${package}-[0-9]*.json)
+  file(READ ${record} record)
+  string(JSON unpacked GET "${record}" extracted_package_dir)
+  if(NOT EXISTS ${unpacked}/info/licenses)
+    message(FATAL_ERROR "The licence of ${package} has left conda's cache. Delete ${environment}, and try again")
+  endif()
+  file(COPY ${unpacked}/info/licenses/ DESTINATION ${licences}/${package})
+endforeach()
+file(GLOB protozero_licences ${environment}/node_modules/protozero/LICENSE*)
+file(COPY ${protozero_licences} DESTINATION ${licences}/protozero)
+file(COPY ${environment}/share/licenses/libstdc++ DESTINATION ${licences})

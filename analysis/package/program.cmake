@@ -1,5 +1,5 @@
 # Installs the program and its agent, and describes the packages. The folders are fixed, because the program
-# finds its agent, and both find the tarball's libraries, by these relative paths.
+# finds its agent and the tarball's libraries by these relative paths.
 set_target_properties(heapreel PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/heapreel")
 set_target_properties(heapreel_agent PROPERTIES INSTALL_RPATH "$ORIGIN")
 # Otherwise CMake pads the built files' RPATH with empty entries, and the loader reads those as the working folder.
@@ -14,14 +14,22 @@ install(FILES ${PROJECT_BINARY_DIR}/analysis/program/heapreel.bash RENAME heapre
         DESTINATION share/bash-completion/completions COMPONENT program)
 install(DIRECTORY docs/ DESTINATION share/doc/heapreel COMPONENT program)
 
-set(CPACK_GENERATOR DEB TGZ)
+if(HEAPREEL_PORTABLE)
+  # The tarball leaves out the library, and carries what the program needs.
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} heapreel program /)
+  set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/carry_dependencies.cmake)
+  set(CPACK_HEAPREEL_ENVIRONMENT $ENV{CONDA_PREFIX})
+  set(CPACK_HEAPREEL_STRIP ${CMAKE_STRIP})
+else()
+  set(CPACK_GENERATOR DEB)
+endif()
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_FILE_NAME heapreel-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "heapreel maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "records a JVM's heap and rebuilds it at any collection")
 set(CPACK_PACKAGE_DESCRIPTION "An agent for unmodified HotSpot JVMs, and a program that replays its traces
 to find leaks and to show what the garbage collector kept and why.")
-set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/tarball.cmake)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 

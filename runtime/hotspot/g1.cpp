@@ -147,8 +147,8 @@ class G1 final : public Collector {
            bitmap->bit_count == encoding.reserved.bytes() / encoding.alignment;
   }
 
-  // The heap points to its G1ConcurrentMark, which begins with its thread, the heap, and the bitmaps. A smaller
-  // object that lies just before it can seem to hold some of them, so the one with the most is taken.
+  // The heap points to its G1ConcurrentMark, which begins with its thread, the heap, and the bitmaps. A
+  // smaller object that lies just before it can seem to hold some of them, so the one with the most is taken.
   std::vector<Address> marker_bitmaps() const {
     std::vector<Address> most;
     for (std::uint64_t offset = 0; offset < vm_["G1CollectedHeap"]; offset += word_bytes) {
@@ -163,7 +163,8 @@ class G1 final : public Collector {
     return most;
   }
 
-  // Before JDK 20, G1 marks into one bitmap while it reads another. A pointer to the complete one follows them.
+  // Before JDK 20, G1 marks into one bitmap while it reads another. A pointer to the complete one follows
+  // them.
   void find_bitmap() {
     const std::vector<Address> bitmaps = marker_bitmaps();
     check_layout(bitmaps.size() == 1 || bitmaps.size() == 2, "G1's mark bitmap");
@@ -217,9 +218,7 @@ class G1 final : public Collector {
 
   HeapMap map_of(const std::vector<G1Region>& regions) const {
     HeapMap map;
-    map.marks =
-        load<Bitmap>(has_two_bitmaps() ? load(complete_bitmap_) + bitmap_header_ : bitmap_)
-            .bits;
+    map.marks = load<Bitmap>(has_two_bitmaps() ? load(complete_bitmap_) + bitmap_header_ : bitmap_).bits;
     for (const G1Region& region : regions) {
       if (region.continues && !map.regions.empty()) {
         map.regions.back().space.top = region.space.top;

@@ -1,4 +1,5 @@
-// Each way of installing, tried outside the checkout in a path with a space.
+// Each way of installing the default build, tried outside the checkout in a path with a space. The scripts
+// beside this file test the other builds.
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -46,13 +47,12 @@ class Install : public testing::Test {
     fs::rename(folder_ / "first place", tree_);
   }
 
-  fs::path package(const std::string& generator, const std::string& extension) const {
-    output_of({CPACK, "--config", std::string(BUILD_FOLDER) + "/CPackConfig.cmake", "-G", generator, "-B",
-               folder_});
+  fs::path make_deb() const {
+    output_of({CPACK, "--config", std::string(BUILD_FOLDER) + "/CPackConfig.cmake", "-B", folder_});
     for (const fs::path& file : fs::directory_iterator(folder_)) {
-      if (file.extension() == extension) return file;
+      if (file.extension() == ".deb") return file;
     }
-    throw std::runtime_error("CPack made no " + extension);
+    throw std::runtime_error("CPack made no .deb");
   }
 
   void record(const std::string& heapreel) const {
@@ -156,35 +156,22 @@ TEST_F(Install, TheManPageAndTheCompletionKnowEveryCommandAndOption) {
 }
 
 TEST_F(Install, TheDebNamesItsDependenciesAndFindsALeak) {
-  const fs::path deb = package("DEB", ".deb");
+  const fs::path deb = make_deb();
   EXPECT_THAT(output_of({"dpkg-deb", "--field", deb, "Depends"}),
-              AllOf(HasSubstr("jattach"), HasSubstr("libcapnp-"), HasSubstr("libtbb"), HasSubstr("libzstd"),
-                    HasSubstr("libxxhash"), HasSubstr("libfmt"), Not(HasSubstr("-dev"))));
+              AllOf(HasSubstr("libcapnp-"), HasSubstr("libtbb"), HasSubstr("libzstd"), HasSubstr("libxxhash"),
+                    HasSubstr("libfmt"), Not(HasSubstr("-dev"))));
   output_of({"dpkg-deb", "--extract", deb, tree_});
   EXPECT_TRUE(fs::exists(tree_ / "usr/lib/cmake/heapreel/heapreel-config.cmake"));
-  expect_to_find_the_leak(tree_ / "usr/bin/heapreel");
-}
+  const std::string heapreel = tree_ / "usr/bin/heapreel";
+  expect_to_find_the_leak(heapreel);
 
-TEST_F(Install, TheTarballNeedsOnlyTheCAndCxxRuntimes) {
-  fs::create_directory(tree_);
-  output_of({"tar", "-xf", package("TGZ", ".gz"), "--strip-components=1", "-C", tree_});
-  for (const char* file : {"bin/heapreel", "lib/heapreel/libheapreel.so", "lib/heapreel/jattach"}) {
-    for (const std::string& line : split(output_of({"ldd", tree_ / file}), '\n')) {
-      if (line.find(tree_.string()) != std::string::npos) continue;
-      EXPECT_THAT(line, testing::ContainsRegex("(vdso|ld-linux-x86-64|lib(c|m|gcc_s|stdc..))\\.so")) << file;
-    }
-  }
-  expect_to_find_the_leak(heapreel_);
-
-  // With nothing on PATH, only the tarball's own jattach can be found.
+  // Attaching needs no other program, so it works with nothing on PATH.
   Process jvm({"java", "-Dstops=1", leaking_program});
   ASSERT_EQ(jvm.read_line(), "at 1");
   const std::string attached = folder_ / "attached.reel";
-  output_of({heapreel_, "attach", std::to_string(jvm.pid()), "--duration", "1s", "-o", attached},
+  output_of({heapreel, "attach", std::to_string(jvm.pid()), "--duration", "1s", "-o", attached},
             {.environment = {{"PATH", folder_}}});
-  EXPECT_THAT(output_of({heapreel_, "heap", attached, "--format", "csv"}), HasSubstr("Product,50000,"));
-  EXPECT_THAT(read_file("/proc/" + std::to_string(jvm.pid()) + "/maps"),
-              HasSubstr(tree_ / "lib/heapreel/libcapnp"));
+  EXPECT_THAT(output_of({heapreel, "heap", attached, "--format", "csv"}), HasSubstr("Product,50000,"));
 }
 
 TEST_F(Install, AnotherProjectFindsThePackageAndCompilesAgainstEachPublicHeader) {
