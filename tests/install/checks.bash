@@ -14,6 +14,7 @@ failed=0
 
 javac --release 17 -d leaking -sourcepath "$checkout/datasets/workloads" "$checkout"/datasets/cases/{Main,listener/App}.java
 javac --release 17 -d rewire -sourcepath "$checkout/tests/jvm/programs" "$checkout/tests/jvm/programs/Rewire.java"
+# shellcheck disable=SC2034  # The scripts use it.
 leaking_program=(-Xmx256m -Xmn16m -Dflatout=true -cp "$scratch/leaking" Main)
 
 # Runs a function in a folder of its own. It fails at its first failing command, and then its output is shown.

@@ -34,7 +34,7 @@ no_file_needs_a_newer_glibc() {
 the_agent_needs_only_the_c_library() {
   readelf --dynamic "$agent" | grep -E 'NEEDED|PATH' >needs
   grep -F libc.so.6 needs
-  [[ -z $(grep -vE '\[(ld-linux.*|lib(c|m|dl|rt|pthread))\.so' needs) ]]
+  sed -E '/\[(ld-linux.*|lib(c|m|dl|rt|pthread))\.so/d' needs | diff - /dev/null
 }
 
 the_agent_exports_only_its_entry_points() {
