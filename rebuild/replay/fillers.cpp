@@ -22,10 +22,10 @@ bool lacks_sources(const Block& block, const ClassTable& classes) {
 
 void forget_filler_sources(Block& block, const BlockList& earlier, const ClassTable& classes) {
   for (Entry entry = 0; entry < block.size(); ++entry) {
-    Position& source = block.sources[entry];
+    const Position source = block.sources[entry];
     if (source != null_position && block.is_object(entry) && classes[block.type(entry)].may_be_filler &&
         !earlier.object_at(source))
-      source = null_position;
+      block.sources.set(entry, null_position);
   }
 }
 

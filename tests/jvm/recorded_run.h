@@ -16,6 +16,8 @@ namespace heapreel::test {
 
 /// `-cp`, for the programs beside the tests.
 Words test_classes();
+/// The path of the tests' own native library.
+std::string test_library();
 /// The path of libheapreel.so.
 std::string agent_library();
 /// Flags under which G1 marks all the time, and then collects every old region that it can.
