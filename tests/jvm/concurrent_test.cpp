@@ -49,14 +49,14 @@ class RestingRun {
 
   /// Loads the agent at the first rest.
   void attach() {
-    has_line_ = java_.read_line().starts_with("at rest");
+    has_line_ = java_.read_line().value_or("").starts_with("at rest");
     tool({"load", agent_library(), "true", recording_options});
   }
 
   /// Runs to the end, which must print `output`.
   Recording finish(const std::string& output) {
-    std::string line = has_line_ ? "at rest" : java_.read_line();
-    for (; line.starts_with("at rest"); line = java_.read_line()) {
+    std::string line = has_line_ ? "at rest" : java_.read_line().value_or("");
+    for (; line.starts_with("at rest"); line = java_.read_line().value_or("")) {
       wait_until_reading(java_);
       look();
       java_.write("\n");
