@@ -24,16 +24,18 @@ const usualQuestions = [
   "top run.reel -n 3",
 ].map((line) => line.split(" "));
 
+/** A caveat's wording may change, so only its kind is kept. */
 function ask(folder, command) {
   const output = execFileSync(heapreel, [...command, "--format", "json", "--no-cache"], { cwd: folder, stdio: "pipe" });
-  return JSON.parse(output);
+  return JSON.parse(output, (key, value) => (key === "caveats" ? value.map(({ kind }) => ({ kind })) : value));
 }
 
-/** The JVM keeps its environment and its user in strings, so it gets none of either. */
+/** The JVM keeps its environment, its user and the kernel's version in strings, so it gets none of them. */
 function record(folder, recordOptions, jvmFlags) {
   const jdk = process.env.JAVA_HOME ? `${process.env.JAVA_HOME}/bin/` : "";
   execFileSync(`${jdk}javac`, ["--release", "17", "-d", folder, `${here}/Shop.java`], { stdio: "inherit" });
-  const java = [`${jdk}java`, "-Xms64m", "-Xmx64m", "-Duser.home=?", "-Duser.name=?", ...jvmFlags];
+  const anonymous = ["-Duser.home=?", "-Duser.name=?", "-Dos.version=0"];
+  const java = [`${jdk}java`, "-Xms64m", "-Xmx64m", ...anonymous, ...jvmFlags];
   const hasValues = recordOptions.some((option) => option.startsWith("--values"));
   const program = ["Shop", "truth.jsonl", ...(hasValues ? ["values"] : [])];
   execFileSync(heapreel, ["record", "-o", "run.reel", ...recordOptions, "--", ...java, ...program], {
@@ -43,10 +45,11 @@ function record(folder, recordOptions, jvmFlags) {
   });
 }
 
-/** Throws if a string of any state names the home, the checkout or the host. */
+/** Throws if a string of any state names the home, the checkout, the host or its kernel. */
 function refusePrivateText(folder) {
   if (!ask(folder, ["info", "run.reel"]).holds_values) return;
-  const secrets = [os.homedir(), checkout, path.dirname(heapreel), os.hostname()].filter((text) => text.length > 2);
+  const names = [os.homedir(), checkout, path.dirname(heapreel), os.hostname(), os.release()];
+  const secrets = names.filter((text) => text.length > 2);
   const strings = "SELECT DISTINCT text(id) AS text FROM objects WHERE class = 'java.lang.String' AND text NOT NULL";
   for (const { index } of ask(folder, ["gcs", "run.reel"])) {
     for (const { text } of ask(folder, ["sql", "run.reel", strings, "--at", `after:${index}`])) {
