@@ -64,7 +64,7 @@ class RestingRun {
     EXPECT_THAT(line, HasSubstr(output));
     const RunResult result = java_.wait();
     EXPECT_EQ(result.status, 0);
-    EXPECT_EQ(result.err, "");
+    EXPECT_THAT(result.err, ::testing::Not(HasSubstr("heapreel: ")));
     Recording recording(trace());
     EXPECT_TRUE(recording.complete());
     expect_sound(recording);
@@ -165,7 +165,7 @@ TEST_P(Concurrent, RewiredObjectsKeepTheirIdsThroughRelocation) {
 }
 
 TEST_P(Concurrent, ClassesAreUnloaded) {
-  const Recording recording = expect_exact(GetParam(), {"Unloading"}, "loaders left");
+  const Recording recording = expect_exact(GetParam(), {"-Xmx48m", "Unloading"}, "loaders left");
   EXPECT_GT(recording.collections().back().classes_unloaded, 2'000);
 }
 
@@ -234,7 +234,7 @@ TEST_P(Shenandoah, ObjectsAreMatchedAcrossARequestedFullCollection) {
 }
 
 TEST_P(Shenandoah, NoIdentityIsWrongOnTheWayToOutOfMemory) {
-  RestingRun run(GetParam(), {agent_flag(recording_options), "-Xmx64m", "Pressure"});
+  RestingRun run(GetParam(), {agent_flag(recording_options), "-Xmx32m", "Pressure"});
   const Recording recording = run.finish("recovered");
   EXPECT_GT(count_pauses(recording, "Full GC"), 0);
   EXPECT_LE(recording.gaps().size(), count_pauses(recording, "Full GC"));

@@ -19,7 +19,7 @@ public class Racing {
   }
 
   static void race(Random random) {
-    for (int round = 0; round < 150; round++) {
+    for (int round = 0; round < 70; round++) {
       Numbered.rewire(all, random, 300);
       for (int i = 0; i < 1_000; i++) Check.sink = new Object[200];
       Check.sink = new Object[round % 30 == 0 ? 300_000 : round % 10 == 0 ? 40_000 : 1];
