@@ -52,6 +52,7 @@ Options for_concurrent(Options options, const RunInfo& run) {
   if (refused != nullptr)
     throw hotspot::Unsupported(
         fmt::format("{} does not work under {}: use G1, Parallel or Serial", refused, run.collector));
+  if (!options.observations) options.observations = ObservationSchedule();
   options.make_light();
   return options;
 }
