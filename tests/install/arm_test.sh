@@ -3,7 +3,7 @@
 # shellcheck source=tests/install/checks.bash
 source "$(dirname "$0")/checks.bash"
 
-emulator=(timeout 900 qemu-aarch64 -L "$HEAPREEL_ARM_ROOT")
+emulator=("${in_time[@]}" qemu-aarch64 -L "$HEAPREEL_ARM_ROOT")
 arm_java=$HEAPREEL_ARM_ROOT/usr/lib/jvm/java-17-openjdk-arm64/bin/java
 arm_agent=$checkout/build/arm/lib/libheapreel.so
 on_arm() { "${emulator[@]}" "$checkout/build/arm/bin/heapreel" "$@"; }

@@ -9,12 +9,15 @@ scratch=$(mktemp -d "${TMPDIR:-/tmp}/heapreel test.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 export HEAPREEL_CACHE_SIZE=0
+# A JVM that hangs in a pause takes no other signal.
+# shellcheck disable=SC2034  # The scripts use these.
+in_time=(timeout --signal=KILL 300)
 passed=0
 failed=0
 
 javac --release 17 -d leaking -sourcepath "$checkout/datasets/workloads" "$checkout"/datasets/cases/{Main,listener/App}.java
 javac --release 17 -d rewire -sourcepath "$checkout/tests/jvm/programs" "$checkout/tests/jvm/programs/Rewire.java"
-# shellcheck disable=SC2034  # The scripts use it.
+# shellcheck disable=SC2034
 leaking_program=(-Xmx256m -Xmn16m -Dflatout=true -cp "$scratch/leaking" Main)
 
 # Runs a function in a folder of its own. It fails at its first failing command, and then its output is shown.

@@ -15,7 +15,7 @@ jdk=/conda/lib/jvm
 # A system that has glibc 2.28 and no other library, and no program. Only the JDK can reach its own libraries, since
 # they are not where the tarball was built.
 old_system=(
-  bwrap --die-with-parent --ro-bind "$sysroot/lib64" /lib64 --ro-bind "$CONDA_PREFIX" /conda
+  "${in_time[@]}" bwrap --die-with-parent --ro-bind "$sysroot/lib64" /lib64 --ro-bind "$CONDA_PREFIX" /conda
   --bind /proc /proc --dev /dev --ro-bind /sys /sys --bind "$scratch" /tmp --bind "$scratch" "$scratch"
   --unsetenv LD_LIBRARY_PATH --unsetenv TMPDIR
 )
@@ -78,7 +78,7 @@ a_refusal_leaves_the_jvm_running() {
 }
 
 finds_a_leak_on_this_system() {
-  heapreel() { "$tree/bin/heapreel" "$@"; }
+  heapreel() { "${in_time[@]}" "$tree/bin/heapreel" "$@"; }
   heapreel record -o run.reel -- java "${leaking_program[@]}"
   expect_the_leak run.reel
 }
