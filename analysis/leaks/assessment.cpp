@@ -139,7 +139,7 @@ class Assessor {
     // Before the window, only a holder's own structure was charged to it.
     const bool has_entries = std::ranges::max(entries_) > 0;
     has_entries ? of_entries(read_steps(entries_, clock)) : of_bytes(read_steps(bytes_, clock));
-    if (schedule_.window.is_sparse) of_bytes(read_between_states(clock));
+    if (schedule_.window.is_read_between_states) of_bytes(read_between_states(clock));
   }
 
   /// Of the looks by one clock that show growth, the one that says most exactly whether it slows.
@@ -160,6 +160,8 @@ class Assessor {
     if (slower == nullptr || slower->trend.course != Course::slowing) std::swap(slower, other);
     if (slower == nullptr || slower->trend.course != Course::slowing) return false;
     if (other == nullptr || other->trend.course == Course::slowing) return true;
+    // A line through three rates can fit well by chance.
+    if (slower->trend.periods < fewest_periods) return false;
     const bool is_clearly_steady = other->trend.fall + 2 * other->trend.fall_error < slowing_share;
     return !is_clearly_steady && slower->trend.fall_error < other->trend.fall_error;
   }

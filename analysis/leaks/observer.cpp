@@ -136,7 +136,7 @@ class LeakObserver::Follower {
 
     const ObjectId limit = replay.rebuilder().next_id();
     clock_->add_state(replay.state().collection, seconds_at(info(index)), allocated_bytes_,
-                      std::min(first_id_.value_or(limit), limit), limit);
+                      std::min(first_id_.value_or(limit), limit), limit, std::exchange(is_ordered_, true));
     first_id_.reset();
     if (index != plan_.states.back() && index != plan_.before_exit) return;
     const State state = replay.state();
@@ -169,8 +169,9 @@ class LeakObserver::Follower {
       if (!block->header.restated && !first_id_ && block->first_id != ObjectId::none)
         first_id_ = block->first_id;
     }
-    allocated_bytes_ += static_cast<double>(rebuilder.totals().allocated.bytes +
-                                            info(raw(replay.state().collection)).unread_bytes);
+    const CollectionInfo& pause = info(raw(replay.state().collection));
+    allocated_bytes_ += static_cast<double>(rebuilder.totals().allocated.bytes + pause.unread_bytes);
+    is_ordered_ &= !pause.lacks_before || (pause.is_observation() && pause.skipped.empty());
     for (const SampleRecord& sample : rebuilder.new_samples()) {
       const ClassTraits& type = structures_[sample.type];
       if (!type.platform)
@@ -212,6 +213,7 @@ class LeakObserver::Follower {
   std::optional<Departures> departures_;
   double allocated_bytes_ = 0;
   std::optional<ObjectId> first_id_;  ///< Of what was allocated since the clock's last state.
+  bool is_ordered_ = true;            ///< No collection has thinned or reordered that unseen.
   std::optional<LeakReport> earlier_;
 };
 

@@ -22,7 +22,7 @@ RunClock::RunClock(double start_seconds, double seconds, ObjectId first_id)
       points_{{.seconds = start_seconds, .id_limit = first_id}} {}
 
 void RunClock::add_state(GcIndex collection, double seconds, double allocated_bytes, ObjectId first_id,
-                         ObjectId id_limit) {
+                         ObjectId id_limit, bool is_ordered) {
   const ClockPoint from = points_.back();
   seconds = std::max(seconds, from.seconds);
   const double count = std::min(std::ceil((seconds - from.seconds) / seconds_per_point_), points_in_a_run);
@@ -35,6 +35,7 @@ void RunClock::add_state(GcIndex collection, double seconds, double allocated_by
   }
   points_.push_back({seconds, allocated_bytes, id_limit, collection, true});
   states_.push_back(last());
+  if (!is_ordered) ordered_from_ = last();
 }
 
 PointIndex RunClock::birth_of(ObjectId id) const {
@@ -80,6 +81,7 @@ Window RunClock::window(PointIndex end_of_start_up) const {
     if (state > window.start && state <= latest && !is_sparse_from(state)) window.start = state;
   }
   window.is_sparse = is_sparse_from(window.start);
+  window.is_read_between_states = window.is_sparse && window.start >= ordered_from_;
   return window;
 }
 

@@ -2,7 +2,8 @@
 //
 // Some points are states, where the size is exact. Others lie between two states: ids are handed out as
 // memory is allocated, so an id tells at which point its object was born. That order is only roughly the
-// order in time, since G1 uses its regions in any order and each thread fills a buffer of its own.
+// order in time, since G1 uses its regions in any order and each thread fills a buffer of its own. Where a
+// light trace has skipped a collection, it is lost.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +27,8 @@ struct ClockPoint {
 /// The stretch of a run in which growth is measured. It ends at the clock's last point.
 struct Window {
   PointIndex start = 0;
-  bool is_sparse = false;  ///< It has too few states, so the points between them are read too.
+  bool is_sparse = false;               ///< It has too few states.
+  bool is_read_between_states = false;  ///< It is sparse, and its ids are in the order of allocation.
 };
 
 class RunClock {
@@ -34,9 +36,10 @@ class RunClock {
   /// `seconds` is about how long the run will be. Point 0 stands for all that came before.
   RunClock(double start_seconds, double seconds, ObjectId first_id);
 
-  /// The ids from `first_id` up to `id_limit` were allocated since the previous state.
+  /// The ids from `first_id` up to `id_limit` were allocated since the previous state, and in that order if
+  /// `is_ordered`.
   void add_state(GcIndex collection, double seconds, double allocated_bytes, ObjectId first_id,
-                 ObjectId id_limit);
+                 ObjectId id_limit, bool is_ordered = true);
 
   const std::vector<ClockPoint>& points() const { return points_; }
   const ClockPoint& operator[](PointIndex point) const { return points_[point]; }
@@ -59,6 +62,7 @@ class RunClock {
   double seconds_per_point_;
   std::vector<ClockPoint> points_;
   std::vector<PointIndex> states_;
+  PointIndex ordered_from_ = 0;
 };
 
 }  // namespace heapreel

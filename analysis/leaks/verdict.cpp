@@ -122,7 +122,7 @@ class Judge {
     evidence.seconds = std::max(schedule_.seconds(), 1e-6);
     evidence.states = std::ranges::count_if(
         clock().states(), [&](PointIndex state) { return state >= schedule_.window.start; });
-    evidence.by_allocation_order = schedule_.window.is_sparse;
+    evidence.by_allocation_order = schedule_.window.is_read_between_states;
     evidence.arrived = history.arrived.amount;
     evidence.left = history.left.amount;
     evidence.classes_gained = history.arrived.classes - history.left.classes;

@@ -144,12 +144,13 @@ std::string summary_of(const LeakReport& report) {
 }
 
 std::string headline(const LeakReport& report, const Recording& recording) {
-  const std::size_t observations =
-      std::ranges::count_if(recording.collections(), &CollectionInfo::is_observation);
+  RunCost held;
+  for (const CollectionInfo& pause : recording.collections()) held.add(pause);
+  const std::uint64_t observations = held.observations;
   return fmt::format("{}: {}. JDK {}, {}, {}{}, {}.",
                      std::array{"CLEAN", "LEAK", "INCONCLUSIVE"}.at(raw(report.verdict)), summary_of(report),
                      recording.run().runtime_major, recording.run().collector,
-                     counted(recording.collections().size() - observations, "collection"),
+                     counted(held.collections, "collection"),
                      observations == 0 ? "" : " and " + counted(observations, "observation"),
                      recording.gaps().empty() ? "no gaps" : counted(recording.gaps().size(), "gap"));
 }

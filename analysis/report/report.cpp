@@ -152,9 +152,9 @@ Report report_on_trace(Input& input, const ReportOptions& options) {
 
   const Answer collections = ask(input, CollectionsQuery{});
   Caveats caveats = collections.caveats;
-  if (const auto caveat =
-          light_caveat(recording, "there is no audit, no survival curve and no stack of all allocations"))
-    caveats.push_back(*caveat);
+  // One sentence about a light trace is enough.
+  if (const auto light = light_caveat(recording, "there is no audit, and only survivors count as allocated"))
+    *std::ranges::find(caveats, light->kind, &Caveat::kind) = *light;
   // A server has every state, and the page says how many of them growth is drawn from.
   if (plan.has_skipped() && !options.is_served)
     caveats.push_back(left_out_caveat(examined, recording, last->snapshot().size()));

@@ -105,6 +105,8 @@ public class Shop {
         // Twice, because a recording may begin with a state of its own.
         System.gc();
         System.gc();
+        // Under a concurrent collector, only the clock brings the second state.
+        Thread.sleep(300);
         work();
         truth = new PrintStream(new FileOutputStream(args[0]), true, StandardCharsets.UTF_8);
         tellStructure();

@@ -62,11 +62,13 @@ void add_concurrent_runs(std::vector<CaseRun>& runs, const LeakCase& each, std::
   if (jvms.empty() || collectors_for(each).size() == 1) return;
   if (!tests_everything()) {
     if (each.suffix.empty() && turn % 4 == 0)
-      runs.push_back({each, jvms[turn / 4 % jvms.size()], Way::default_flags});
+      runs.push_back({each, jvms[turn / 4 % jvms.size()], Way::recorded});
     return;
   }
   for (const std::vector<Jvm>& choice : {jvms_with("Shenandoah"), jvms_with("Z", 21)}) {
-    if (!choice.empty()) runs.push_back({each, choice[turn % choice.size()], Way::default_flags});
+    for (const Way way : {Way::recorded, Way::default_flags}) {
+      if (!choice.empty()) runs.push_back({each, choice[turn % choice.size()], way});
+    }
   }
 }
 

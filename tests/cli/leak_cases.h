@@ -36,8 +36,7 @@ struct CaseRun {
 };
 
 /// Each case and variation once and a few repairs, by turns on each collector and JDK, and a few cases with
-/// default flags. If `tests_everything`: each of them on each collector that it allows, in each way. ZGC and
-/// Shenandoah run with default flags.
+/// default flags. If `tests_everything`: each of them on each collector that it allows, in each way.
 std::vector<CaseRun> case_runs();
 
 }  // namespace heapreel::test

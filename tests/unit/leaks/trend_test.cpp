@@ -8,6 +8,8 @@
 #include <random>
 #include <vector>
 
+#include "analysis/leaks/run_clock.h"
+
 namespace heapreel::test {
 namespace {
 
@@ -54,6 +56,18 @@ TEST(Trend, IsNotFooledByNoise) {
     missed += read([&](int t) { return 100 * t + random() % 100; }).course == Course::steady ? 0 : 1;
   }
   EXPECT_LT(missed, 20);
+}
+
+TEST(RunClock, IsReadBetweenStatesOnlyWhereIdsAreInTheOrderOfAllocation) {
+  for (const bool is_ordered : {true, false}) {
+    RunClock clock(0, 3, ObjectId{1});
+    for (std::uint32_t state = 0; state < 3; ++state) {
+      clock.add_state(GcIndex{state}, state + 1, 8000.0 * (state + 1), ObjectId{1 + 1000 * state},
+                      ObjectId{1001 + 1000 * state}, is_ordered || state < 2);
+    }
+    EXPECT_TRUE(clock.window(0).is_sparse);
+    EXPECT_EQ(clock.window(0).is_read_between_states, is_ordered);
+  }
 }
 
 TEST(Trend, ReadsAnArrayThatDoubles) {

@@ -105,7 +105,7 @@ export function SuspectCard({ suspect, place, reachable }: { suspect: Suspect; p
       </h2></summary>
       <p>
         {counted(suspect.objects, "object")} of <ClassLink name={suspect.class} />{suspect.pattern && `, named like ${suspect.pattern}`}
-        {suspect.structure && `, in a ${suspect.structure}`}{suspect.entries > 1 && ` of ${count(suspect.entries)} entries`}. <WhatCuttingFrees held={suspect} />
+        {suspect.structure && `, in one ${suspect.structure}`}{suspect.entries > 1 && ` of ${count(suspect.entries)} entries`}. <WhatCuttingFrees held={suspect} />
         {suspect.outside_heap && ` Outside the heap they hold ${suspect.outside_heap}.`}
         {suspect.bounded !== null && ` It is known to have a bound${suspect.bounded && `: ${suspect.bounded}`}.`}
       </p>

@@ -66,7 +66,7 @@ function TraceVerdict({ trace }: { trace: TraceOverview }) {
         {leaks.advice !== null && <p>Next: {leaks.advice}</p>}
         <AuditResult trace={trace} />
         <Figures of={{
-          JVM: `JDK ${info.jdk}, ${info.collector}`, Recorded: time(info.duration_ns), Collections: count(info.collections),
+          JVM: `JDK ${info.jdk}, ${info.collector}`, Recorded: time(info.duration_ns), [info.light ? "States" : "Collections"]: count(info.collections + (info.light ? info.observations : 0)),
           "Paused, not counting the recorder": percent(trace.pause_share), Allocated: size(examinedCollections(trace).at(-1)!.allocated_so_far),
           "Reachable at the end": size(reachableIn(trace.examined.at(-1)!.after).bytes),
         }} />
