@@ -33,8 +33,9 @@ void note_arrival(Replay& replay, const Sighting& first, History& history) {
 /// At a state where objects arrive. A collection can come between an allocation and its report, so any may
 /// have the sample.
 void note_sample(const Replay& replay, History& history) {
-  const auto sample = std::ranges::lower_bound(replay.samples(), history.object.id, {}, &SampleRecord::id);
-  if (sample != replay.samples().end() && sample->id == history.object.id) history.sample = *sample;
+  const std::vector<SampleRecord>& samples = replay.rebuilder().new_samples();
+  const auto sample = std::ranges::lower_bound(samples, history.object.id, {}, &SampleRecord::id);
+  if (sample != samples.end() && sample->id == history.object.id) history.sample = *sample;
 }
 
 void note_move(const Sighting& previous, const Sighting& next, History& history) {

@@ -3,7 +3,10 @@ include(CMakeFindDependencyMacro)
 enable_language(C)  # Cap'n Proto's package needs it.
 find_dependency(Threads)
 find_dependency(Boost 1.74)
-find_dependency(CapnProto)
+# Debian's package of it cannot be found twice.
+if(NOT TARGET CapnProto::capnp)
+  find_dependency(CapnProto)
+endif()
 find_dependency(SQLite3)
 find_dependency(TBB)
 find_dependency(ZLIB)

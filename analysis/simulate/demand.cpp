@@ -77,6 +77,8 @@ void measure_eden(const Recording& recording, Demand& demand) {
 }  // namespace
 
 std::string why_no_demand(const Recording& recording) {
+  if (recording.run().light)
+    return "is a light trace, as with --light, so it lacks the lives of most objects";
   if (!recording.gaps().empty()) {
     const Gap& gap = recording.gaps()[0];
     return fmt::format("has a gap before collection {} ({}): no lifetime is known across it",

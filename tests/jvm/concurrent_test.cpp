@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "rebuild/hprof/compare.h"
 #include "rebuild/replay/verify.h"
@@ -51,6 +52,7 @@ class RestingRun {
   void attach() {
     has_line_ = java_.read_line().value_or("").starts_with("at rest");
     tool({"load", agent_library(), "true", recording_options});
+    while (std::filesystem::is_empty(trace())) std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
 
   /// Runs to the end, which must print `output`.

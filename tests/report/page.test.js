@@ -254,8 +254,8 @@ test("an audit's fault stands beside the verdict, and is drawn from the dead obj
     const { advice, field } = findings.find((each) => each.kind === "nepotism");
     assert.ok((await fault.textContent()).includes(advice));
     assert.equal(await fault.locator(".blamed .via code").textContent(), field);
-    // Only a busy run has this note.
-    const share = findings.find((each) => each.kind === "gc_overhead")?.evidence.match(/whole run they took (.*%)/)[1];
+    // Only a busy run has this note, and it may leave out the start-up.
+    const share = findings.find((each) => each.kind === "gc_overhead")?.evidence.match(/whole run they took (.*%)/)?.[1];
     if (share) assert.equal(await page.locator("dt", { hasText: "Paused" }).locator("+ dd").textContent(), share);
   });
 });

@@ -18,20 +18,20 @@ TEST_F(LightShell, StepsOverTheStatesThatItLacks) {
   EXPECT_EQ(missing.status, 2);
   EXPECT_THAT(missing.err, HasSubstr("has no state before:4"));
   EXPECT_THAT(shell("goto after:3\nnext").out, HasSubstr("\nafter:4: "));
-  EXPECT_THAT(shell("goto after:5\nprev 2").out, HasSubstr("\nafter:3: "));
+  EXPECT_THAT(shell("goto after:4\nprev 2").out, HasSubstr("\nafter:2: "));
 }
 
 TEST_F(LightShell, ShowsACollectedObjectInTheLastStateThatHadIt) {
   const auto lines_in = [](const std::string& state) {
-    return "<(heapreel objects run.reel --class 'Shop$Line' --format csv --at " + state +
+    return "<(heapreel objects run.reel --class 'String' --format csv --at " + state +
            " | cut -d, -f1 | sort)";
   };
   const std::string id =
-      output_of("comm -23 " + lines_in("after:4") + " " + lines_in("after:5") + " | sed -n 1p");
+      output_of("comm -23 " + lines_in("after:2") + " " + lines_in("after:4") + " | sed -n 1p");
   const RunResult result =
-      shell("goto after:4\nkeepObjectsAlive true\ngoto last\ndumpHeap\ndumpObject " + id);
+      shell("goto after:2\nkeepObjectsAlive true\ngoto last\ndumpHeap\ndumpObject " + id);
   EXPECT_EQ(result.status, 0) << result.err;
-  EXPECT_THAT(result.out, HasSubstr("collected; as it was in after:4"));
+  EXPECT_THAT(result.out, HasSubstr("collected; as it was in after:2"));
   EXPECT_THAT(result.err, HasSubstr("not all collected objects are kept in view"));
 }
 

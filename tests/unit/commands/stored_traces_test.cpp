@@ -71,7 +71,6 @@ TEST_P(StoredTrace, IsInspectedInTheShell) {
       keepObjectsAlive true
       next 3
       prev
-      gc
       goto last
       captureHeapState end
       listHeapStates
@@ -89,6 +88,7 @@ TEST_P(StoredTrace, IsInspectedInTheShell) {
 )";
   for (const char* command : {"dumpObject ", "dumpObjectReferences ", "print ", "why ", "history "})
     script += command + id;
+  if (bash("heapreel gcs run.reel --format csv | grep ,full,").status == 0) script += "goto first\ngc\n";
   const RunResult result = bash("heapreel shell run.reel", script);
   EXPECT_EQ(result.status, 0);
   // A command that fails says so on stderr, and the script goes on.

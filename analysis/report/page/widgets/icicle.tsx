@@ -1,6 +1,6 @@
 // A tree of sizes as rows of boxes. A click or Enter goes into a box, and the arrow keys move among them.
 import { hierarchy, HierarchyRectangularNode, partition } from "d3-hierarchy";
-import { KeyboardEvent, ReactNode, useEffect, useMemo, useRef } from "react";
+import { KeyboardEvent, ReactNode, useLayoutEffect, useMemo, useRef } from "react";
 import { useParameter } from "../address";
 import { percent, size, sum } from "../format";
 import { useFilter } from "./parts";
@@ -67,7 +67,7 @@ export function Icicle({ label, tree, grows, mostRows, start }: IcicleProps) {
   const focus = (node: Placed | null | undefined) => node && (element.current!.children[nodes.indexOf(node)] as HTMLElement | undefined)?.focus();
 
   const keepsFocus = useRef(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (keepsFocus.current) focus(inside);
     keepsFocus.current = false;
     return hideTip;
