@@ -30,6 +30,12 @@ struct ArenaChunk {
   std::uint64_t bytes;
 };
 
+/// From the call stub's frame pointer. x86-64 exports it. AArch64 does not: this is from frame_aarch64.hpp.
+std::uint64_t call_wrapper_offset(const VmStructs& vm) {
+  constexpr const char* words = "frame::entry_frame_call_wrapper_offset";
+  return vm.has(words) ? vm[words] * word_bytes : -8 * word_bytes;
+}
+
 }  // namespace
 
 ThreadRoots::ThreadRoots(const Jvm& jvm, const KlassReader& reader, const JavaThreads& threads,
@@ -38,6 +44,7 @@ ThreadRoots::ThreadRoots(const Jvm& jvm, const KlassReader& reader, const JavaTh
       threads_(threads),
       names_(names),
       code_(jvm),
+      wrapper_in_frame_(call_wrapper_offset(vm_)),
       thread_name_(reader.offset_of(reader.well_known("Thread"), "name")),
       thread_id_(reader.offset_of(reader.well_known("Thread"), "tid")),
       string_value_(reader.offset_of(reader.well_known("String"), "value")),
@@ -155,8 +162,11 @@ void ThreadRoots::add_frames(const RootSink& sink, ThreadId id, Address thread) 
   const Encoding& encoding = jvm_.encoding;
   std::vector<Address> return_slots;
   std::vector<Range> tables;
-  // The top frame's return address lies just below it.
-  if (!frames.empty()) tables.push_back(code_.references(load(Address{raw(frames.begin) - word_bytes})));
+  // On x86-64 the top frame's return address lies just below it. On AArch64 only the thread's anchor has it.
+  if (!frames.empty()) {
+    for (const Address slot : {Address{raw(frames.begin) - word_bytes}, thread + last_pc_})
+      tables.push_back(code_.references(load(slot)));
+  }
   for (Address slot = frames.begin; slot < frames.end; slot += word_bytes) {
     const Address word = load(slot);
     if (word == call_stub_return_) {

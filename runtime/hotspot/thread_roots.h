@@ -37,7 +37,8 @@ class ThreadRoots {
   const std::uint64_t active_handles_ = vm_["Thread::_active_handles|JavaThread::_active_handles"];
   const std::uint64_t handle_area_ = vm_["JavaThread::_stack_base"] - 2 * word_bytes;
   const Address call_stub_return_ = vm_.value("StubRoutines::_call_stub_return_address");
-  const std::uint64_t wrapper_in_frame_ = vm_["frame::entry_frame_call_wrapper_offset"] * word_bytes;
+  const std::uint64_t last_pc_ = vm_["JavaThread::_anchor"] + vm_["JavaFrameAnchor::_last_Java_pc"];
+  const std::uint64_t wrapper_in_frame_;
   const std::uint32_t thread_name_;
   const std::uint32_t thread_id_;
   const std::uint32_t string_value_;
