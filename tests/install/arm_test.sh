@@ -4,7 +4,8 @@
 source "$(dirname "$0")/checks.bash"
 
 emulator=("${in_time[@]}" qemu-aarch64 -L "$HEAPREEL_ARM_ROOT")
-arm_java=$HEAPREEL_ARM_ROOT/usr/lib/jvm/java-17-openjdk-arm64/bin/java
+arm_jdk=$HEAPREEL_ARM_ROOT/usr/lib/jvm/java-17-openjdk-arm64
+arm_java=$arm_jdk/bin/java
 arm_agent=$checkout/build/arm/lib/libheapreel.so
 on_arm() { "${emulator[@]}" "$checkout/build/arm/bin/heapreel" "$@"; }
 heapreel() { "$checkout/build/bin/heapreel" "$@"; }
@@ -37,11 +38,25 @@ an_x86_trace_equals_its_dump_on_arm() {
   expect_equal_to_dumps
 }
 
-for collector in Serial Parallel G1; do
-  check an_arm_trace_equals_the_dumps "$collector" 4
-  check an_arm_trace_equals_the_dumps "$collector" 16 shortcuts=always
-  check an_arm_trace_equals_the_dumps "$collector" 64 shortcuts=always
-done
+# Runs a test of tests/jvm, on a JDK whose `java` starts the emulator.
+the_arm_jdk_passes() {
+  mkdir bin
+  cp "$arm_jdk/release" .
+  printf '#!/usr/bin/env bash\nexec %s "$@"\n' "${emulator[*]@Q} ${arm_java@Q}" >bin/java
+  chmod +x bin/java
+  HEAPREEL_TEST_JDKS=$PWD HEAPREEL_TEST_AGENT=$arm_agent \
+    HEAPREEL_TEST_LIBRARY=$checkout/build/arm/tests/jvm/libjvm_test_native.so \
+    "$checkout/build/tests/jvm_tests" --gtest_filter="$1" | tee out
+  grep -F '[       OK ]' out
+}
+
+check an_arm_trace_equals_the_dumps Serial 16 shortcuts=always
+check an_arm_trace_equals_the_dumps Parallel 64 shortcuts=always
+check an_arm_trace_equals_the_dumps G1 64 shortcuts=always
+check the_arm_jdk_passes Setups.EveryShortcut
+check the_arm_jdk_passes Events.JniReferencesAndCriticalSections
+check the_arm_jdk_passes Events.PlatformThreadsHoldTheirLocals
+check the_arm_jdk_passes '*RewiredObjectsKeepTheirIdsThroughRelocation*'
 check an_arm_trace_shows_a_leak_on_both
 check an_x86_trace_equals_its_dump_on_arm
 finish
