@@ -181,11 +181,16 @@ test("it can be used from the keyboard, and the focus is never lost", () => visi
   assert.equal(await menu(page, "Collection").inputValue(), "2");
 
   await page.getByLabel("Filter this view").focus();
-  await keys(page, "Tab", "ArrowDown", "ArrowDown", "Enter", "]");
-  assert.equal(await menu(page, "Collection").inputValue(), "3");
-  assert.match(await focused(page), /^PRODUCTS: java.util.HashMap/);
+  // What retains the catalogue depends on what the stack holds in that pause, so no box is named here.
+  await keys(page, "Tab", "ArrowDown");
+  const outer = await focused(page);
+  await keys(page, "ArrowDown", "Enter");
+  assert.notEqual(await focused(page), outer);
   await keys(page, "Backspace");
-  assert.match(await focused(page), /^class Catalog/);
+  assert.equal(await focused(page), outer);
+  await keys(page, "ArrowDown", "Enter", "]");
+  assert.equal(await menu(page, "Collection").inputValue(), "3");
+  assert.equal(await page.locator(".icicle button:focus").count(), 1);
 }));
 
 /** The least contrast between a badge's text and its background, as WCAG counts it. */

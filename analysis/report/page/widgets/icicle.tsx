@@ -67,8 +67,10 @@ export function Icicle({ label, tree, grows, mostRows, start }: IcicleProps) {
   const focus = (node: Placed | null | undefined) => node && (element.current!.children[nodes.indexOf(node)] as HTMLElement | undefined)?.focus();
 
   const keepsFocus = useRef(false);
+  // Another state may lack the box that has the focus.
+  const hadFocus = element.current?.contains(document.activeElement);
   useLayoutEffect(() => {
-    if (keepsFocus.current) focus(inside);
+    if (keepsFocus.current || hadFocus) focus(inside);
     keepsFocus.current = false;
     return hideTip;
   }, [inside]);
