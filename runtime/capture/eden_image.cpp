@@ -1,6 +1,7 @@
 #include "runtime/capture/eden_image.h"
 
 #include <sys/mman.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +15,8 @@
 namespace heapreel {
 namespace {
 
-/// With pages of 4 KiB this is a huge page, and what one page table covers, so such a block moves in one step.
+/// With pages of 4 KiB this is a huge page, and what one page table covers, so such a block moves in one
+/// step.
 constexpr std::uint64_t smallest_block = 2 << 20;
 /// Each block can become a mapping of its own, and a process may have 65,530.
 constexpr std::uint64_t most_blocks = 4096;
@@ -32,6 +34,13 @@ void reset(Range range) {
     throw std::bad_alloc();
 }
 
+/// qemu-user 7.2 accepts the flag, but then takes the source for unmapped. A system call that writes there
+/// shows it.
+bool can_move_pages(Address from, Address to) {
+  return mremap(writable(from), page_bytes(), page_bytes(), move_pages, writable(to)) != MAP_FAILED &&
+         uname(static_cast<utsname*>(writable(from))) == 0;
+}
+
 }  // namespace
 
 EdenImage::EdenImage(Range heap)
@@ -43,8 +52,7 @@ EdenImage::EdenImage(Range heap)
   const Address image{align_up(raw(address_of(memory)), block_bytes_)};
   distance_ = raw(image) - raw(heap.begin) / block_bytes_ * block_bytes_;
   spares_ = image + span;
-  if (mremap(writable(image), page_bytes(), page_bytes(), move_pages,
-             writable(spares_)) == MAP_FAILED) {
+  if (!can_move_pages(image, spares_)) {
     munmap(memory, bytes);
     return;
   }
@@ -57,9 +65,7 @@ EdenImage::~EdenImage() {
 
 // The source stays mapped, and reads as zeros. So no hole opens, which another thread's mmap could take.
 bool EdenImage::move(Address from, Address to) const {
-  if (mremap(writable(from), block_bytes_, block_bytes_, move_pages,
-             writable(to)) != MAP_FAILED)
-    return true;
+  if (mremap(writable(from), block_bytes_, block_bytes_, move_pages, writable(to)) != MAP_FAILED) return true;
   // A call that fails may have unmapped its target already. msync fails only for memory that is not mapped.
   if (msync(writable(to), block_bytes_, MS_ASYNC) != 0) reset({to, to + block_bytes_});
   return false;
@@ -79,8 +85,7 @@ void EdenImage::take(const RangeSet& wanted, const RangeSet& free) {
   std::vector<Range> pages;
   for (const Range range : wanted - RangeSet(std::move(taken))) {
     std::memcpy(writable(range.begin + distance_), pointer_to(range.begin), range.bytes());
-    pages.push_back({page_edge_below(range.begin) + distance_,
-                     page_edge_above(range.end) + distance_});
+    pages.push_back({page_edge_below(range.begin) + distance_, page_edge_above(range.end) + distance_});
   }
   // The same edges are mostly copied again, so their pages are kept until they are not.
   const RangeSet earlier = std::exchange(copied_, RangeSet(std::move(pages)));
