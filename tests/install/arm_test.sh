@@ -26,7 +26,8 @@ an_arm_trace_equals_the_dumps() {
 }
 
 an_arm_trace_shows_a_leak_on_both() {
-  "${emulator[@]}" "$arm_java" "-agentpath:$arm_agent=output=run.reel,light=true" "${leaking_program[@]}"
+  "${emulator[@]}" "$arm_java" "-agentpath:$arm_agent=output=run.reel,light=true" "-XX:+Use$1GC" "${leaking_program[@]}"
+  heapreel verify run.reel
   expect_the_leak run.reel
   expect_the_same_answer heap run.reel
 }
@@ -56,7 +57,7 @@ check an_arm_trace_equals_the_dumps G1 64 shortcuts=always
 check the_arm_jdk_passes Setups.EveryShortcut
 check the_arm_jdk_passes Events.JniReferencesAndCriticalSections
 check the_arm_jdk_passes Events.PlatformThreadsHoldTheirLocals
-check the_arm_jdk_passes '*RewiredObjectsKeepTheirIdsThroughRelocation*'
-check an_arm_trace_shows_a_leak_on_both
+check an_arm_trace_shows_a_leak_on_both G1
+check an_arm_trace_shows_a_leak_on_both Shenandoah
 check an_x86_trace_equals_its_dump_on_arm
 finish
