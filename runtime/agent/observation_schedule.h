@@ -23,6 +23,10 @@ class ObservationSchedule {
     return schedule;
   }
 
+  /// For a concurrent collector, whose own pauses give no states. A short run would get too few, so the
+  /// first half second that they cost is spent at a higher pace.
+  void hurry_at_first() { credit_ = std::chrono::milliseconds(500); }
+
   /// While a light recording skips collections, one of them will give the state, and more cheaply.
   Time next() const {
     return retry_.value_or(std::max(next_, last_skipped_ ? *last_skipped_ + spacing_ : next_));
@@ -46,11 +50,12 @@ class ObservationSchedule {
   void note_state(Time now, Time cost = {}, bool hashes_all = false) {
     const Time automatic = std::max(shortest_spacing, now / states_per_run);
     // The first state describes the whole heap, so its cost says little about the later ones.
-    const Time rest = cost * (has_state_ ? rest_per_cost : 1);
+    const Time rest = cost * (!has_state_ ? 1 : cost < credit_ ? rest_per_early_cost : rest_per_cost);
     spacing_ = interval_.value_or(std::max(automatic, rest));
     next_ = std::max(next_, now + spacing_);
     next_cheap_ =
         hashes_all ? next_ : now + std::max(automatic, has_state_ ? cost * rest_per_cheap_cost : cost);
+    credit_ -= std::min(cost, credit_);
     skipped_ = 0;
     retry_.reset();
     has_state_ = true;
@@ -62,12 +67,14 @@ class ObservationSchedule {
   static constexpr Time retry_spacing = std::chrono::milliseconds(20);
   static constexpr int states_per_run = 16;
   static constexpr int rest_per_cost = 9;
+  static constexpr int rest_per_early_cost = 3;
   static constexpr int rest_per_cheap_cost = 100;
   /// So that most pauses are as short as they can be.
   static constexpr unsigned skipped_per_cheap_state = 2;
 
   std::optional<Time> interval_;
   bool takes_cheap_states_ = false;
+  Time credit_{};
   Time spacing_{};
   Time next_{};
   Time next_cheap_{};

@@ -53,6 +53,7 @@ Options for_concurrent(Options options, const RunInfo& run) {
     throw hotspot::Unsupported(
         fmt::format("{} does not work under {}: use G1, Parallel or Serial", refused, run.collector));
   if (!options.observations) options.observations = ObservationSchedule();
+  options.observations->hurry_at_first();
   options.make_light();
   return options;
 }
@@ -198,7 +199,7 @@ void Session::note_pause(const RecordedPause& pause) {
   collections_ += pause.records;
   own_collections_ += pause.ends_collection ? 1 : 0;
   if (const std::lock_guard lock(halt_mutex_); schedule_ && pause.records == 0) {
-    schedule_->note_skipped(Clock::now() - began_);
+    if (pause.ends_collection) schedule_->note_skipped(Clock::now() - began_);
   } else if (schedule_) {
     const bool was_for_the_state = pause.info.is_observation() || options_.light;
     schedule_->note_state(Clock::now() - began_, was_for_the_state ? added : std::chrono::nanoseconds(),

@@ -64,5 +64,20 @@ TEST(Schedule, GivesALightRecordingEarlyStatesOnlyWhereTheyAreCheap) {
   }
 }
 
+TEST(Schedule, HurriesOnlyForItsFirstHalfSecondOfPauses) {
+  ObservationSchedule schedule;
+  schedule.hurry_at_first();
+  schedule.note_state({});
+  std::vector<Time> spacings;
+  for (int state = 0; state < 4; ++state) {
+    const Time now = schedule.next();
+    schedule.note_state(now, 200ms);
+    spacings.push_back(schedule.next() - now);
+  }
+  EXPECT_EQ(spacings[1], 600ms);
+  EXPECT_EQ(spacings[2], 1800ms);
+  EXPECT_EQ(spacings[3], 1800ms);
+}
+
 }  // namespace
 }  // namespace heapreel::test
