@@ -128,6 +128,10 @@ void Accounts::charge(ObjectIndex object) {
       type != ClassId::none)
     account.new_generated_classes += classes_.is_namesake(type) ? 1 : 0;
 
+  if (is_young && parent != no_object && snapshot.class_of(parent).referent_strength == Strength::final &&
+      tree().edge_to(object).strength == Strength::final)
+    ++account.new_finalizable;
+
   if (parent == no_object) {
     if (is_young && tree().root_at(object).kind == RootKind::thread) ++account.threads_gained;
   } else if (is_head(object)) {

@@ -26,9 +26,11 @@ struct Account {
   AccountId above = no_account;  ///< Where its first object hangs.
   SizeHistory history;
 
-  std::uint64_t soft_bytes = 0;             ///< Held only softly, and not in the history.
-  std::uint64_t new_soft_bytes = 0;         ///< The part of that which is new.
-  std::uint64_t new_references = 0;         ///< New entries that are references for the collector to clear.
+  std::uint64_t soft_bytes = 0;      ///< Held only softly, and not in the history.
+  std::uint64_t new_soft_bytes = 0;  ///< The part of that which is new.
+  std::uint64_t new_references = 0;  ///< New entries that are references for the collector to clear.
+  std::uint64_t new_finalizable =
+      0;  ///< New objects that wait in the finalizer's queue, which it cannot clear.
   std::uint64_t new_generated_classes = 0;  ///< New classes that are named like earlier ones.
   std::int64_t threads_gained = 0;
 

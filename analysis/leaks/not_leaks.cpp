@@ -61,7 +61,8 @@ bool NotLeaks::excuse(AccountId id, const Capacity& capacity) {
   const Account& account = accounts_[id];
   const SizeHistory& history = account.history;
   const Levels entries = history.levels(accounts_.schedule(), SizeHistory::entries);
-  const double new_entries = entries.back() - entries[accounts_.schedule().window.start];
+  const double new_entries = entries.back() - entries[accounts_.schedule().window.start] +
+                             static_cast<double>(account.new_finalizable);
   const bool is_clearable =
       static_cast<double>(account.new_references) >= std::max(new_entries / 2, 2.0) ||
       (account.new_soft_bytes > history.arrived.amount.bytes && account.new_generated_classes == 0);

@@ -75,6 +75,18 @@ void ZHeap::find_generations(const VmStructs& vm, Address collected_heap, Addres
   const auto [young, old] = rows;
   check_layout(old != Address::null && old < young, "ZGC's generations");
 
+  // The phase comes soon after the set of pages to relocate, which is the last part to point back to its
+  // generation. Earlier parts count workers, and could pass for it.
+  const auto points_back = [](Address own_row, std::uint64_t offset) {
+    return own_row - load(own_row + offset) == 2 * word_bytes;
+  };
+  std::uint64_t relocation_set = 0;
+  for (std::uint64_t offset = 0; offset < young - old && young + offset < z_heap + vm["ZHeap"];
+       offset += word_bytes) {
+    if (points_back(young, offset) && points_back(old, offset)) relocation_set = offset;
+  }
+  constexpr std::uint64_t reach = 256;
+
   // The counts change in a pause, so this may take a few tries.
   const Address counts = collected_heap + vm["CollectedHeap::_total_collections"];
   for (int tries = 0; tries < 100; ++tries, std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
@@ -85,8 +97,7 @@ void ZHeap::find_generations(const VmStructs& vm, Address collected_heap, Addres
              (cycles == 0 ? progress.phase == ZPhase::relocating : progress.phase <= ZPhase::relocating);
     };
     std::vector<std::uint64_t> offsets;
-    for (std::uint64_t offset = 0; offset < young - old && young + offset < z_heap + vm["ZHeap"];
-         offset += word_bytes) {
+    for (std::uint64_t offset = relocation_set; offset < relocation_set + reach; offset += word_bytes) {
       if (fits(young + offset, all) && fits(old + offset, major)) offsets.push_back(offset);
     }
     if (offsets.size() != 1) continue;

@@ -166,6 +166,15 @@ TEST_P(Concurrent, RewiredObjectsKeepTheirIdsThroughRelocation) {
   EXPECT_EQ(verification.unidentified.objects, 0);
 }
 
+TEST_P(Concurrent, ACycleBeginsBeforeTheAgentDoes) {
+  const char* flag = GetParam().collector == "Z" ? "-XX:ZCollectionIntervalMajor=0.02"
+                                                 : "-XX:ShenandoahGuaranteedGCInterval=20";
+  const RecordedRun run(GetParam(), {"-XX:+UnlockExperimentalVMOptions", flag, "-Xmx128m", "Unloading"}, "",
+                        Flags::defaults);
+  EXPECT_THAT(run.result().err, ::testing::Not(HasSubstr("heapreel: ")));
+  expect_sound(run.recording());
+}
+
 TEST_P(Concurrent, ClassesAreUnloaded) {
   const Recording recording = expect_exact(GetParam(), {"-Xmx48m", "Unloading"}, "loaders left");
   EXPECT_GT(recording.collections().back().classes_unloaded, 2'000);
