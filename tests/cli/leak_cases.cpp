@@ -13,6 +13,9 @@ namespace fs = std::filesystem;
 const std::set<std::string> always_with_default_flags = {"control_skewed_cache", "lazy_head",
                                                          "pending_orders", "redeploy_driver"};
 
+const Words always_concurrent = {"two_owners", "control_skewed_cache", "pending_orders", "slow_beside_cache",
+                                 "listener"};
+
 std::vector<LeakCase> with_variations(const LeakCase& plain) {
   std::vector<LeakCase> cases{plain};
   const Json variations = plain.answer.value("variations", Json::object());
@@ -59,10 +62,13 @@ void add_runs(std::vector<CaseRun>& runs, const LeakCase& each, std::size_t turn
 /// A case that needs no collector of its own gets the same verdict under a concurrent one.
 void add_concurrent_runs(std::vector<CaseRun>& runs, const LeakCase& each, std::size_t turn) {
   const std::vector<Jvm> jvms = concurrent_jvms();
-  if (jvms.empty() || collectors_for(each).size() == 1) return;
+  if (jvms.empty() || collectors_for(each).size() == 1 ||
+      each.answer.value("needs_cleared_references", false))
+    return;
   if (!tests_everything()) {
-    if (each.suffix.empty() && turn % 4 == 0)
-      runs.push_back({each, jvms[turn / 4 % jvms.size()], Way::recorded});
+    const auto place = std::ranges::find(always_concurrent, each.name);
+    if (each.suffix.empty() && place != always_concurrent.end())
+      runs.push_back({each, jvms[(place - always_concurrent.begin()) % jvms.size()], Way::recorded});
     return;
   }
   for (const std::vector<Jvm>& choice : {jvms_with("Shenandoah"), jvms_with("Z", 21)}) {

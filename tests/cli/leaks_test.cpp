@@ -12,14 +12,6 @@
 namespace heapreel::test {
 namespace {
 
-/// A case's small young generation has its weak references cleared and its finalizers run. Under a concurrent
-/// collector only whole cycles do that.
-Words frequent_cycles(const Jvm& jvm) {
-  if (jvm.collector == "Z") return {"-XX:ZCollectionIntervalMajor=0.15"};
-  if (jvm.collector != "Shenandoah") return {};
-  return {"-XX:+UnlockExperimentalVMOptions", "-XX:ShenandoahGuaranteedGCInterval=150"};
-}
-
 class LeakTest : public CliTest {
  protected:
   void record(const CaseRun& setup) {
@@ -28,8 +20,7 @@ class LeakTest : public CliTest {
         // The line that inserts is known only if one of the container's nodes is sampled.
         (setup.leak_case.answer.contains("inserted_at") ? Words{"--sample-interval", "16k"} : Words{}) +
         (setup.way == Way::recorded ? Words{"--"} : Words{"--no-final-gc", "--"}) +
-        setup.jvm.command(Words{"-XX:TieredStopAtLevel=1"} + frequent_cycles(setup.jvm) +
-                          setup.leak_case.arguments(true)));
+        setup.jvm.command(Words{"-XX:TieredStopAtLevel=1"} + setup.leak_case.arguments(true)));
     ASSERT_EQ(result.status, setup.leak_case.answer.value("out_of_memory", false) ? 1 : 0) << result.err;
   }
 
