@@ -60,7 +60,8 @@ void WriteTracker::give_up() {
 RangeSet WriteTracker::untouched(const RangeSet& ranges) {
   if (!works()) return {};
   std::vector<Range> inner;
-  for (const Range range : ranges) inner.push_back({page_edge_above(range.begin), page_edge_below(range.end)});
+  for (const Range range : ranges)
+    inner.push_back({page_edge_above(range.begin), page_edge_below(range.end)});
   const RangeSet pages(std::move(inner));
   // Memory that was given back and committed again has lost its registration.
   uffdio_register registration{.range = {raw(heap_.begin), heap_.bytes()}, .mode = register_to_protect};

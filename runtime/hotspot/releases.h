@@ -1,6 +1,7 @@
-// What differs between JDK releases. Whatever the JVM's own tables can tell is read from them: renamed exports
-// where they are looked up, and the header's form from its flags. The rest is in a table in releases.cpp, where
-// each offset counts from an exported neighbour. To support a release, add its row and run the tests.
+// What differs between JDK releases. Whatever the JVM's own tables can tell is read from them: renamed
+// exports where they are looked up, and the header's form from its flags. The rest is in a table in
+// releases.cpp, where each offset counts from an exported neighbour. To support a release, add its row and
+// run the tests.
 #pragma once
 
 #include <cstdint>

@@ -78,9 +78,7 @@ void Attachment::load_agent(const std::string& options, const std::function<void
         "the agent's path or options are longer than the {} bytes that a JVM accepts: use shorter paths",
         longest_argument));
   }
-  const auto ask = [&] {
-    return request_of_jvm(jvm_, "load", {agent_, "true", options}, while_waiting);
-  };
+  const auto ask = [&] { return request_of_jvm(jvm_, "load", {agent_, "true", options}, while_waiting); };
   jvm_.open_socket(while_waiting);
   const auto deadline = std::chrono::steady_clock::now() + TargetJvm::longest_wait;
   AttachAnswer answer = ask();

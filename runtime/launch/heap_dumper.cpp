@@ -27,8 +27,7 @@ void dump_heap(const TargetJvm& jvm, const fs::path& file, const std::function<v
       request_of_jvm(jvm, "dumpheap", {fs::canonical(folder) / file.filename(), "-live"}, while_waiting);
   // A JVM that cannot write the file reports success all the same, but in other words.
   if (!answer.succeeded || answer.text.find("Heap dump file created") == std::string::npos)
-    throw InputError(
-        fmt::format("JVM {} did not write {}: {}", jvm.pid(), file.string(), answer.text));
+    throw InputError(fmt::format("JVM {} did not write {}: {}", jvm.pid(), file.string(), answer.text));
 }
 
 }  // namespace heapreel

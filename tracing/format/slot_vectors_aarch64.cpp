@@ -40,7 +40,8 @@ std::size_t put_slot_vectors(SlotCursor& out, std::span<const std::uint32_t> tar
     const uint16x8_t offsets = vld1q_u16(holders + first);
     const uint16x4_t lower =
         put_four(details, vld1q_u32(&targets[first]), vaddw_u16(bases, vget_low_u16(offsets)));
-    const uint16x4_t upper = put_four(details, vld1q_u32(&targets[first + 4]), vaddw_high_u16(bases, offsets));
+    const uint16x4_t upper =
+        put_four(details, vld1q_u32(&targets[first + 4]), vaddw_high_u16(bases, offsets));
     vst1_u8(codes + first, vmovn_u16(vcombine_u16(lower, upper)));
   }
   out = {codes + count, details};

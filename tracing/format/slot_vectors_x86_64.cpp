@@ -14,7 +14,7 @@ namespace {
 using Lanes [[gnu::vector_size(32)]] = std::uint32_t;
 
 [[gnu::target("avx2")]] SlotCursor put_eights(SlotCursor out, std::span<const std::uint32_t> targets,
-                                          const std::uint16_t* holders, std::uint32_t base) {
+                                              const std::uint16_t* holders, std::uint32_t base) {
   for (std::size_t first = 0; first + 8 <= targets.size(); first += 8) {
     Lanes target;
     __m128i offsets;
