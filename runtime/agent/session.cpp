@@ -321,7 +321,9 @@ Session::Due Session::wait_until_due() {
       schedule_->note_state(now - began_);  // Even if the JVM refuses, do not ask again at once.
       return Due::observation;
     }
-    halted_.wait_until(lock, std::min({end, observation, options_.owner ? now + owner_check_interval : end}));
+    // Built for a glibc before 2.30, a wait for time_point::max() overflows, and returns with the lock held.
+    const Clock::duration longest = options_.owner ? owner_check_interval : std::chrono::hours(1);
+    halted_.wait_until(lock, std::min({end, observation, now + longest}));
   }
   return options_.final_gc && !is_halted_ ? Due::end_with_collection : Due::end;
 }
