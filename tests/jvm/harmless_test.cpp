@@ -57,6 +57,12 @@ TEST(Harmless, FailedLayoutCheck) {
   expect_refusal(some_jvms(1), {other_agent("layout")}, "failed a layout check");
 }
 
+TEST(Harmless, AMethodIdOfAnotherFormIsNotFollowed) {
+  const ScratchFolder folder;
+  const Words flags = {other_agent("methods"), agent_flag("output=run.reel,detail=calls,include=Bystander")};
+  expect_unharmed(run_bystander(jvms_with("Serial").back(), folder, flags), "the form of a jmethodID");
+}
+
 TEST(Harmless, OtherModesOfShenandoah) {
   for (const Jvm& jvm : jvms_with("Shenandoah")) {
     for (const std::string mode : {"passive", jvm.major < 25 ? "iu" : "generational"}) {

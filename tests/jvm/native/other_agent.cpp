@@ -2,6 +2,7 @@
 //   profiler  holds the sampling capability
 //   future    makes the JVM's tables say that it is JDK 99
 //   layout    makes them give a wrong offset
+//   methods   makes a jmethodID lead to no method
 //   memory    leaves the process no address space to spare while the next one starts
 //   file-size sets a small limit on the size of files
 // Attached, it samples allocations without choosing an interval, and prints how many it got at exit.
@@ -56,6 +57,7 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* option, void* /
   vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_11);
   if (role == "future") table_entry("Abstract_VM_Version", "_vm_major_version").address = &future;
   if (role == "layout") table_entry("Klass", "_name").offset += 8;
+  if (role == "methods") table_entry("Method", "_constMethod").offset = std::uint64_t{1} << 60;
   if (role == "file-size") limit(RLIMIT_FSIZE, 100 << 10);
   if (role == "memory") {
     mallopt(M_ARENA_MAX, 1);  // Or a thread that starts later could reserve what the JVM needs to run on.
