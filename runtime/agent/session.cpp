@@ -191,6 +191,11 @@ bool Session::needs_cycle() noexcept {
     if (is_needed && !std::exchange(last_needed_cycle_, Clock::now()) && !options_.report.empty())
       reporter_.note("asking the collector for one concurrent cycle, to learn where the live objects lie");
   });
+  if (is_needed) {
+    // So that the cycle itself gives the state.
+    const std::lock_guard schedule_lock(halt_mutex_);
+    schedule_->note_refused(Clock::now() - began_);
+  }
   return is_needed;
 }
 

@@ -30,6 +30,8 @@ struct ZoneReport {
   std::vector<ObjectMove> moves;
   /// The copies lie where only marked objects may be read, so they must be marked.
   bool lists_all_copies = false;
+  /// Not called for a copy that is thrown away.
+  std::function<void()> when_used;
 };
 
 enum class ReadTime : std::uint8_t {

@@ -37,7 +37,6 @@ std::thread CycleFollower::start(const char* name, void (CycleFollower::*work)()
     } catch (...) {
       const std::lock_guard lock(mutex_);
       error_ = std::current_exception();
-      is_running_step_ = false;
       steps_changed_.notify_all();
     }
   });
@@ -64,12 +63,14 @@ void CycleFollower::add_step(std::function<void(ObjectTracks&)> step, std::size_
   steps_changed_.notify_all();
 }
 
+void CycleFollower::abandon_zones() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& zone : std::exchange(unread_, {})) zone->is_taken = true;
+}
+
 void CycleFollower::follow(PauseNews& news) {
   if (news.compacted) {
-    {
-      const std::lock_guard lock(mutex_);
-      for (const auto& zone : std::exchange(unread_, {})) zone->is_taken = true;
-    }
+    abandon_zones();
     add_step([](ObjectTracks& tracks) { tracks.forget_identities(); });
   }
   read(news.expired, ReadTime::expiring);
@@ -79,13 +80,12 @@ void CycleFollower::follow(PauseNews& news) {
     });
   }
   evacuate(std::move(news.evacuated));
-  if (!news.marked.empty()) {
-    const std::lock_guard lock(mutex_);
-    for (ZoneSource& source : news.marked)
-      unread_.emplace_back(std::make_shared<Unread>())->source = std::move(source);
-    has_unread_.notify_all();
-  }
-  if (news.needs_reading) read(all_deadlines, ReadTime::needed);
+  // The copier must not get at marks that only this pause can read.
+  const std::lock_guard lock(mutex_);
+  for (ZoneSource& source : news.marked)
+    unread_.emplace_back(std::make_shared<Unread>())->source = std::move(source);
+  if (news.needs_reading) read_unread(all_deadlines, ReadTime::needed);
+  if (!unread_.empty()) has_unread_.notify_all();
 }
 
 void CycleFollower::evacuate(std::vector<ZoneSource> zones) {
@@ -114,6 +114,7 @@ void CycleFollower::evacuate(std::vector<ZoneSource> zones) {
 }
 
 void CycleFollower::push_report(Unread& zone, ZoneReport report) {
+  if (report.when_used) report.when_used();
   const std::size_t bytes = std::span(report.marks).size_bytes() + std::span(report.moves).size_bytes();
   steps_.push_back({[range = zone.source.zone, tags = zone.tags,
                      report = std::move(report)](ObjectTracks& tracks) mutable {
@@ -128,6 +129,10 @@ void CycleFollower::push_report(Unread& zone, ZoneReport report) {
 void CycleFollower::read(Deadlines deadlines, ReadTime time) {
   if (deadlines == 0) return;
   const std::lock_guard lock(mutex_);
+  read_unread(deadlines, time);
+}
+
+void CycleFollower::read_unread(Deadlines deadlines, ReadTime time) {
   for (const auto& zone : unread_) {
     if (!zone->is_taken && (zone->source.deadline & deadlines) != 0)
       push_report(*zone, zone->source.read(time).value());
@@ -163,10 +168,19 @@ void CycleFollower::run_step(std::unique_lock<std::mutex>& lock) {
   steps_.pop_front();
   is_running_step_ = true;
   lock.unlock();
-  std::exchange(step.run, {})(tracks_);
+  std::exception_ptr error;
+  try {
+    std::exchange(step.run, {})(tracks_);
+  } catch (...) {
+    error = std::current_exception();
+  }
   lock.lock();
   is_running_step_ = false;
   step_bytes_ -= step.bytes;
+  if (!error) return;
+  error_ = error;
+  steps_.clear();
+  std::rethrow_exception(error);
 }
 
 void CycleFollower::apply_steps() {

@@ -3,9 +3,9 @@
 // One thread copies each zone's marks or moves as soon as the collector has finished with it. The other
 // applies the copies, and the pauses' own news, in the order in which they arrived.
 //
-// A pause waits for neither. If the collector is about to reuse memory that has not been copied, the pause
-// copies it, and whatever the first thread was reading there is thrown away. So a slow machine makes a pause
-// longer, by the time of one copy, but never loses an identity.
+// A pause waits for neither, unless it asks to with `hold`. If the collector is about to reuse memory that
+// has not been copied, the pause copies it, and whatever the first thread was reading there is thrown away.
+// So a slow machine makes a pause longer, by the time of one copy, but never loses an identity.
 //
 // One other thread at a time may call it. Any call throws what one of its threads threw.
 #pragma once
@@ -33,6 +33,8 @@ class CycleFollower {
   void evacuate(std::vector<ZoneSource> zones);
   /// Copies what is left of the zones with these deadlines. The program must be stopped.
   void read(Deadlines deadlines, ReadTime time);
+  /// Stops copying the zones that are left. Call it once pauses no longer say when those expire.
+  void abandon_zones();
   /// Has `step` run on the tracks, after all that came before. `bytes` is the memory that it holds.
   void add_step(std::function<void(ObjectTracks&)> step, std::size_t bytes = 0);
 
@@ -55,7 +57,8 @@ class CycleFollower {
     std::size_t bytes = 0;
   };
 
-  /// Needs `mutex_`.
+  // These two need `mutex_`.
+  void read_unread(Deadlines deadlines, ReadTime time);
   void push_report(Unread& zone, ZoneReport report);
   void run_step(std::unique_lock<std::mutex>& lock);
   void copy_zones();

@@ -25,7 +25,10 @@ std::uint64_t Recorder::elapsed_ns() const {
 void Recorder::finish() {
   workers_.limit_threads(options_.threads);
   if (reader_) reader_->wait();
-  if (cycles_ && cycles_->hold(true)) cycles_->catch_up();
+  if (!cycles_) return;
+  cycles_->abandon_zones();
+  cycles_->hold(true);
+  cycles_->catch_up();
 }
 
 Opening Recorder::begin_pause() {

@@ -55,6 +55,8 @@ CollectorName collector_of(const VmStructs& vm) {
                        : vm.is_on("ShenandoahIUBarrier")    ? "iu"
                        : !vm.is_on("ShenandoahSATBBarrier") ? "passive"
                                                             : nullptr;
+    // Its extra pauses cannot be told from degenerated collections.
+    if (vm.is_on("VerifyAfterGC")) throw Unsupported("Shenandoah is not supported with -XX:+VerifyAfterGC");
     if (mode == nullptr) return CollectorName::shenandoah;
     throw Unsupported(
         fmt::format("Shenandoah's {} mode is not supported: use -XX:ShenandoahGCMode=satb", mode));

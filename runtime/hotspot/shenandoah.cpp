@@ -39,7 +39,7 @@ class Shenandoah final : public ConcurrentCollector {
     has_paused_ = true;
     heap_.begin_search();
     state_before_ = heap_.state();
-    are_marks_intact_ = false;
+    are_marks_intact_ = has_newer_marks_ = false;
     if (has_marked(state_before_)) return false;
     before_ = heap_.regions();
     // A degenerated collection turns full when it frees too little. Only then is there also so little garbage
@@ -204,7 +204,7 @@ class Shenandoah final : public ConcurrentCollector {
     news.info.kind = GcKind::full;
     add_marks(regions, news);
     if (!has_marked(state_before_)) count_allocation(news);
-    news.needs_reading = true;
+    news.needs_reading = has_newer_marks_ = true;
     surviving_bytes_ = counted_bytes_ = bytes_in(regions);
   }
 
@@ -237,7 +237,8 @@ class Shenandoah final : public ConcurrentCollector {
       is_good = copy(time, heap_.marks_of(region.range.begin), report.marks.data(), bytes) &&
                 (time != ReadTime::running || has_marked(heap_.state()));
     }
-    if (!is_good) has_missed_marks_ = true;
+    if (!is_good && !(time == ReadTime::expiring && has_newer_marks_))
+      report.when_used = [this] { has_missed_marks_ = true; };
     return report;
   }
 
@@ -299,6 +300,7 @@ class Shenandoah final : public ConcurrentCollector {
   std::uint8_t state_before_ = 0;
   std::vector<ShenandoahRegion> before_;  ///< Only before the end of marking.
   bool are_marks_intact_ = false;
+  bool has_newer_marks_ = false;  ///< It reads all marks anew, so those that expire in it do not matter.
   std::uint64_t mark_bytes_left_ = 0;
 };
 

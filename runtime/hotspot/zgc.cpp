@@ -197,6 +197,8 @@ class Zgc final : public ConcurrentCollector {
     report.moves.reserve(entries.size() / 2);
     for (const std::uint64_t entry : entries) {
       if (entry == 0) continue;
+      // Once the recording has ended, no pause says that the table is gone.
+      if (ZForwarding::to_offset(entry) >= heap_.reserved().bytes()) return std::nullopt;
       report.moves.push_back(
           {forwarding.page.begin + (ZForwarding::from_unit(entry) << forwarding.unit_shift),
            heap_.reserved().begin + ZForwarding::to_offset(entry)});

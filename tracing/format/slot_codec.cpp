@@ -14,7 +14,8 @@ inline void put_one(SlotCursor& out, Position target, Position holder, unsigned 
   const std::uint64_t near_code = distance + slot_code::near_self;
   const std::uint64_t is_set = 0 - std::uint64_t{target != null_position};
   const std::uint64_t is_near = 0 - std::uint64_t{near_code - slot_code::first_near < slot_code::near_codes};
-  const std::uint64_t is_close = 0 - std::uint64_t{distance + slot_code::middle_reach - 1 < 2 * slot_code::middle_reach - 1};
+  const std::uint64_t is_close =
+      0 - std::uint64_t{distance + slot_code::middle_reach - 1 < 2 * slot_code::middle_reach - 1};
   const std::uint64_t detail = (distance & is_close) | (target & ~is_close);
   *out.code++ = ((near_code & is_near) | ((slot_code::far - is_close) & ~is_near)) & is_set;
   std::memcpy(out.detail, &detail, sizeof(detail));

@@ -74,6 +74,14 @@ TEST_F(Follower, ForgetsAllAtACompaction) {
   EXPECT_TRUE(samples().empty());
 }
 
+TEST_F(Follower, AStepThatFailsInAPauseLeavesNothingToWaitFor) {
+  ASSERT_TRUE(follower_.hold(true));
+  follower_.add_step([](ObjectTracks&) { throw std::runtime_error("the disk is full"); });
+  EXPECT_THROW(follower_.catch_up(), std::runtime_error);
+  EXPECT_TRUE(follower_.hold(false));
+  EXPECT_THROW(follower_.catch_up(), std::runtime_error);
+}
+
 TEST_F(Follower, APauseDoesNotWaitForASlowStep) {
   std::atomic<bool> has_begun = false;
   std::atomic<bool> may_end = false;
