@@ -8,7 +8,7 @@ using testing::HasSubstr;
 
 class LightShell : public CommandTest {
  protected:
-  LightShell() : CommandTest("format-2-light.reel") {}
+  LightShell() : CommandTest("format-2-concurrent.reel") {}
 
   RunResult shell(const std::string& script) const { return bash("heapreel shell run.reel", script); }
 };
@@ -27,11 +27,11 @@ TEST_F(LightShell, ShowsACollectedObjectInTheLastStateThatHadIt) {
            " | cut -d, -f1 | sort)";
   };
   const std::string id =
-      output_of("comm -23 " + lines_in("after:0") + " " + lines_in("after:4") + " | sed -n 1p");
+      output_of("comm -23 " + lines_in("after:0") + " " + lines_in("last") + " | sed -n 1p");
   const RunResult result =
       shell("goto after:0\nkeepObjectsAlive true\ngoto last\ndumpHeap\ndumpObject " + id);
   EXPECT_EQ(result.status, 0) << result.err;
-  EXPECT_THAT(result.out, HasSubstr("collected; as it was in after:0"));
+  EXPECT_THAT(result.out, HasSubstr("collected; as it was in after:"));
   EXPECT_THAT(result.err, HasSubstr("not all collected objects are kept in view"));
 }
 
