@@ -25,6 +25,8 @@ struct Variant {
   }
 };
 
+const std::string service_arguments = "@" HEAPREEL_WORKLOADS "/service.args";
+
 const Variant plain{"Not recorded"};
 const std::vector<Variant> recorded = {{"Default", "final-gc=false"},
                                        {"Default, under the filter", "final-gc=false", true},
@@ -126,8 +128,7 @@ void measure_pauses() {
 }
 
 void measure_service() {
-  const Words program = {"-Xms3g",  "-Xmx3g", "-Xmn256m", "@" HEAPREEL_WORKLOADS "/service.args",
-                         "3000000", "25"};
+  const Words program = {"-Xms3g", "-Xmx3g", "-Xmn256m", service_arguments, "3000000", "25"};
   std::vector<Variant> variants = recorded;
   variants.push_back({"`--values`", "values=true"});
   const std::vector<Variant> in_table = variants;
@@ -171,7 +172,7 @@ void measure_service() {
 
 void measure_concurrent() {
   constexpr std::uint64_t full_cache_objects = 10'000'000;
-  const Words program = {"-Xms3g", "-Xmx3g", "@" HEAPREEL_WORKLOADS "/service.args", "1000000", "20"};
+  const Words program = {"-Xms3g", "-Xmx3g", service_arguments, "1000000", "20"};
   Table table("Concurrent collectors", {"JDK", "Collector", "Added to a pause without a state, ms", "States",
                                         "Added for a state, ms", "For each million objects, ms"});
   for (const Jvm& jvm : concurrent_jvms()) {

@@ -103,9 +103,10 @@ TEST_F(Compatibility, ATruthThatDiffersIsNoticed) {
 
 TEST_F(Compatibility, AnotherTraceCanBeAdded) {
   const fs::path build = fs::path(program().front()).parent_path().parent_path();
-  const RunResult added = run({"node", HEAPREEL_TRACES "/add_trace.mjs", folder_ / "new", "--light", "--",
-                               "-XX:+UseSerialGC", "-Xmn8m"},
-                              {.environment = {{"HEAPREEL_BUILD", build}, {"JAVA_HOME", jvm_.home}}});
+  const std::string script = HEAPREEL_TRACES "/add_trace.mjs";
+  const RunResult added =
+      run({"node", script, folder_ / "new", "--light", "--", "-XX:+UseSerialGC", "-Xmn8m"},
+          {.environment = {{"HEAPREEL_BUILD", build}, {"JAVA_HOME", jvm_.home}}});
   ASSERT_EQ(added.status, 0) << added.err;
   expect_true_answers(folder_ / "new.reel");
 }
