@@ -141,7 +141,7 @@ TEST_P(SuspectsOnEachJdk, AnOutOfMemoryErrorShowsTheFrameThatHoldsTheList) {
   EXPECT_EQ(suspect["holders"], Json({"local variable of type java.util.ArrayList"}));
   EXPECT_GT(suspect["share"], 0.8);
   EXPECT_EQ(suspect["keys"]["pattern"], "acme/order-*");
-  const Json thread = suspect["thread"];
+  const Json& thread = suspect["thread"];
   EXPECT_EQ(thread["name"], "main");
   EXPECT_TRUE(
       has(thread["frames"].at(thread["holding_frame"].get<std::size_t>()), "Piles.fillUp(Piles.java:"));

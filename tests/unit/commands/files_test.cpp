@@ -1,4 +1,6 @@
 // Inputs, outputs and values as users save and type them.
+#include <fmt/core.h>
+
 #include "tests/unit/commands/command_fixture.h"
 #include "tracing/format/errors.h"
 #include "tracing/format/units.h"
@@ -24,7 +26,8 @@ TEST_F(Files, InGzipOrZstdGiveTheSameAnswers) {
     const std::string plain = output_of("heapreel heap " + file + " --format json");
     ASSERT_THAT(plain, HasSubstr("Replace$Item"));
     for (const std::string pack : {"gzip", "zstd", "zstd --long=28", "pzstd", "split -b 99999 --filter zstd"})
-      EXPECT_EQ(output_of(pack + " <" + file + " >packed && heapreel heap packed --format json"), plain)
+      EXPECT_EQ(output_of(fmt::format("{} <{} >packed && heapreel heap packed --format json", pack, file)),
+                plain)
           << pack;
   }
 }

@@ -9,7 +9,8 @@ using Texts = std::vector<std::string>;
 
 Texts numbered(const std::string& before, const std::string& after = "") {
   Texts texts;
-  for (int number = 100; number < 150; ++number) texts.push_back(before + std::to_string(number) + after);
+  for (int number = 100; number < 150; ++number)
+    texts.push_back((before + std::to_string(number)).append(after));
   return texts;
 }
 

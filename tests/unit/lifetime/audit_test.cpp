@@ -45,7 +45,7 @@ std::vector<Figures> safety_of(const Safety& safety) {
 
 /// Returns the plain audit.
 Audit expect_plain_figures(const Recording& recording) {
-  const Audit expected = plain_audit(recording);
+  Audit expected = plain_audit(recording);
   for (const double change_limit : {0.0, no_change_limit}) {
     SCOPED_TRACE(testing::Message() << "change limit " << change_limit);
     Replay replay(recording);
