@@ -33,8 +33,8 @@ void ObjectStarts::clear_all() {
 Address ObjectStarts::last_in(Range range) const {
   const std::uint64_t first = cell_of(range.begin);
   std::uint64_t index = cell_of(range.end);
-  std::uint64_t bits = cells_[index] & low_bits(bit_of(range.end));
-  while (bits == 0 && index > first) bits = cells_[--index];
+  std::uint64_t bits = cell(index) & low_bits(bit_of(range.end));
+  while (bits == 0 && index > first) bits = cell(--index);
   if (bits == 0) return Address::null;
   const Address start = heap_.begin + index * cell_bytes + (63 - std::countl_zero(bits)) * word_bytes;
   return start >= range.begin ? start : Address::null;

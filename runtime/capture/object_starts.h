@@ -69,7 +69,7 @@ class ObjectStarts {
     const std::uint64_t first = cell_of(range.begin);
     const std::uint64_t last = cell_of(range.end);
     for (std::uint64_t index = first; index <= last; ++index) {
-      std::uint64_t bits = cells_[index];
+      std::uint64_t bits = cell(index);
       if (except != nullptr && bits != 0) bits &= ~except[index];
       if (index == first) bits &= ~low_bits(bit_of(range.begin));
       if (index == last) bits &= low_bits(bit_of(range.end));
