@@ -125,8 +125,10 @@ class OwnerTree::Builder {
   }
 
   bool is_queued_finalizer(const Edge& edge) const {
-    return options_.hold_queued_finalizers && edge.strength == Strength::final &&
-           target_of(tree_.snapshot(), edge.source, "java.lang.ref.Reference", "next") != no_object;
+    if (!options_.hold_queued_finalizers || edge.strength != Strength::final) return false;
+    // One that the collector has only just found points to itself. The finalizer has had no chance at it.
+    const ObjectIndex next = target_of(tree_.snapshot(), edge.source, "java.lang.ref.Reference", "next");
+    return next != no_object && next != edge.source;
   }
 
   Turn turn_of(const Edge& edge) const {

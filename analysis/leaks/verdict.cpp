@@ -330,7 +330,17 @@ class Judge {
 /// A leak that the program let go of as it exited is still a leak. The last state has the later figures of
 /// those that it still holds.
 LeakReport across_tear_down(LeakReport earlier, LeakReport last) {
-  if (earlier.verdict != Verdict::leak) return last;
+  if (earlier.verdict != Verdict::leak) {
+    for (Leak& slow : earlier.watch) {
+      const auto is_same = [&](const Leak& each) { return each.holders[0].name == slow.holders[0].name; };
+      const bool is_listed = std::ranges::any_of(last.findings, is_same) ||
+                             std::ranges::any_of(last.watch, is_same) ||
+                             std::ranges::count(last.ruled_out, slow.holders[0].name, &RuledOut::holder) > 0;
+      slow.torn_down = true;
+      if (!is_listed) last.watch.push_back(std::move(slow));
+    }
+    return last;
+  }
   for (Leak& leak : earlier.findings) {
     const std::string& name = leak.holders[0].name;
     const auto later =

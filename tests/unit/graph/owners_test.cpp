@@ -201,5 +201,20 @@ TEST_F(Owning, PrefersAnOuterFramesFieldToAnInnerFrame) {
   EXPECT_EQ(holders.by_structure()[data], holders.of(item));
 }
 
+TEST_F(Owning, AnObjectWaitsForTheFinalizerOnlyOnceItIsInTheQueue) {
+  const ObjectIndex just_found = heap.object("Cursor");
+  const ObjectIndex pending = heap.root(heap.reference(Strength::final, just_found));
+  heap.set(pending, "next", pending);
+  const ObjectIndex waiting = heap.object("Cursor");
+  heap.set(heap.root(heap.reference(Strength::final, waiting)), "next", pending);
+  const Snapshot snapshot = heap.build();
+  const HeapGraph graph(snapshot);
+  const Structures structures(snapshot.catalog());
+  const OwnerTree tree(graph, structures, {.hold_queued_finalizers = true});
+
+  EXPECT_TRUE(tree.holds_strongly(waiting));
+  EXPECT_FALSE(tree.holds_strongly(just_found));
+}
+
 }  // namespace
 }  // namespace heapreel::test

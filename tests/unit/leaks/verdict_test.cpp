@@ -212,6 +212,16 @@ TEST_F(Judging, SeesThroughTearDownOnlyAtTheProgramsEnd) {
   EXPECT_EQ(report.findings[0].objects, 231);
 }
 
+TEST_F(Judging, StillWatchesSlowGrowthThatIsTornDown) {
+  fields = {{"log", [](int t) { return std::pair(t == steps ? 10 * t : 0, 10 * t + 1); }}};
+  timeline = {.ends_with_program = true};
+  timeline.max_heap_bytes = std::uint64_t{8} << 30;
+  const LeakReport report = judge();
+  EXPECT_EQ(report.verdict, Verdict::clean);
+  ASSERT_EQ(report.watch.size(), 1);
+  EXPECT_TRUE(report.watch[0].torn_down);
+}
+
 TEST_F(Judging, SaysWhenAGapHidesReleases) {
   fields = {{"log", never_released}};
   gap = 9;
