@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <cerrno>
 #include <cstring>
@@ -48,7 +49,8 @@ Description parse_line(const std::vector<std::string>& words, const std::string&
 Descriptions parse(std::string_view text, const std::string& source) {
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   Descriptions descriptions;
-  std::istringstream lines{std::string(text)};
+  std::istringstream lines{
+      boost::replace_all_copy(boost::replace_all_copy(std::string(text), "\r\n", "\n"), "\r", "\n")};
   std::size_t number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     std::istringstream in(line.substr(0, line.find('#')));
