@@ -104,7 +104,8 @@ Record answer_dominated(OpenState& state, const Question& question) {
   std::vector<ObjectIndex> objects(std::min(children.size(), question.limit()));
   std::partial_sort(children.begin(), children.begin() + std::ssize(objects), children.end(),
                     [&](std::uint32_t a, std::uint32_t b) {
-                      return tree.bytes[a] != tree.bytes[b] ? tree.bytes[a] > tree.bytes[b] : a < b;
+                      return tree.bytes[a] != tree.bytes[b] ? tree.bytes[a] > tree.bytes[b]
+                                                            : tree.objects[a] < tree.objects[b];
                     });
   for (std::size_t index = 0; index < objects.size(); ++index) objects[index] = tree.objects[children[index]];
   return {{"objects", object_records(state, objects)},
