@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 
+#include "rebuild/replay/rebuilder.h"
 #include "rebuild/replay/replay.h"
 #include "tests/bench/measure.h"
 #include "tests/support/scratch_folder.h"
@@ -186,7 +187,7 @@ void measure_concurrent() {
       for (const SkippedCollection& pause : info.skipped)
         skipped.add(static_cast<double>(pause.recorder_ns) / 1e6);
       replay.seek(after(GcIndex{index}));
-      const std::uint64_t objects = replay.totals().after.objects;
+      const std::uint64_t objects = replay.rebuilder().totals().after.objects;
       if (objects < full_cache_objects || info.at_exit) continue;
       ++count;
       states.add(static_cast<double>(info.recorder_ns) / 1e6);
