@@ -5,6 +5,7 @@ include(CMakeDependentOption)
 option(HEAPREEL_PROGRAM "Build the program and the agent, not only the library" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(HEAPREEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} HEAPREEL_PROGRAM OFF)
 option(HEAPREEL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(HEAPREEL_UNITY "Compile a folder's sources in batches, which makes a full build faster" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -77,6 +78,13 @@ endfunction()
 
 heapreel_layer(tracing)
 heapreel_layer(runtime)
+
+# Much of a file's compile time goes into the templates that it shares with its neighbours. The two layers above are
+# left out because the agent links them, and should take only the files that it needs.
+set(CMAKE_UNITY_BUILD ${HEAPREEL_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+# GCC takes the sources of a batch for headers, and would warn of their private types.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 heapreel_layer(rebuild)
 heapreel_layer(analysis)
 

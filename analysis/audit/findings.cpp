@@ -12,8 +12,6 @@
 namespace heapreel {
 namespace {
 
-constexpr std::uint64_t mebibyte = 1U << 20;
-
 // The thresholds. A `part` of 10 is a tenth.
 constexpr std::size_t nepotism_streak = 3;
 constexpr std::uint64_t nepotism_promoted_bytes = mebibyte;
@@ -26,7 +24,6 @@ constexpr std::uint64_t explicit_collections = 3;
 constexpr std::uint64_t explicit_part_of_pauses = 10;
 
 std::string bytes_text(std::uint64_t bytes) { return readable(ByteCount{bytes}); }
-std::string flag_size(std::uint64_t bytes) { return fmt::format("{}m", (bytes + mebibyte - 1) / mebibyte); }
 
 bool is_minor(const CollectionInfo& info) { return info.kind == GcKind::young || info.kind == GcKind::mixed; }
 
@@ -225,7 +222,7 @@ class FaultFinder {
     const std::uint64_t larger = std::bit_ceil(2 * common);
     if (larger <= (recording_.run().runtime_major > 17 ? 512 : 32) * mebibyte)
       finding.advice +=
-          fmt::format(" With -XX:G1HeapRegionSize={} they would be ordinary objects.", flag_size(larger));
+          fmt::format(" With -XX:G1HeapRegionSize={}m they would be ordinary objects.", in_mebibytes(larger));
   }
 
   std::uint64_t region_bytes(GcIndex collection) const {

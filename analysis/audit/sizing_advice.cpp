@@ -12,7 +12,6 @@
 namespace heapreel {
 namespace {
 
-constexpr std::uint64_t mebibyte = 1U << 20;
 /// A change is worth trying if it saves this share of the pause time.
 constexpr double least_saving = 0.25;
 /// A smaller change is preferred if it saves this share of what the best one does.
@@ -23,8 +22,6 @@ struct Candidate {
   Setting setting;
   std::uint64_t heap_bytes = 0;  ///< 0 keeps the recorded heap.
 };
-
-std::uint64_t in_mebibytes(std::uint64_t bytes) { return (bytes + mebibyte - 1) / mebibyte; }
 
 std::string heap_flags(std::uint64_t bytes, const Demand& demand) {
   const std::string initial = fmt::format("-Xms{}m", in_mebibytes(bytes));

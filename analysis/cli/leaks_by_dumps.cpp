@@ -18,15 +18,11 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t dump_count = 3;
-constexpr std::chrono::nanoseconds default_duration = 2min;
+constexpr std::chrono::nanoseconds default_dumping_time = 2min;
 /// A dump has 8 bytes for each reference, where the heap has 4, and a longer header for each object.
 constexpr double dump_bytes_per_heap_byte = 1.7;
 /// Of small objects, collection included: see docs/performance.md.
 constexpr double heap_bytes_per_s = 100 << 20;
-
-std::string time_text(std::chrono::duration<double> time) {
-  return readable(static_cast<Nanoseconds>(time.count() * 1e9));
-}
 
 std::uint64_t likely_dump_bytes(const TargetJvm& jvm) {
   return static_cast<std::uint64_t>(dump_bytes_per_heap_byte * static_cast<double>(resident_bytes(jvm)));
@@ -58,7 +54,7 @@ void take_dump(const TargetJvm& jvm, const fs::path& file, std::uint64_t needed_
       throw InputError(fmt::format("interrupted while JVM {} writes {}", jvm.pid(), file.string()));
   });
   console.say(fmt::format("wrote {} ({}) in {}", file.string(), readable(ByteCount{fs::file_size(file)}),
-                          time_text(Clock::now() - start)));
+                          duration_text(Clock::now() - start)));
 }
 
 }  // namespace
@@ -92,18 +88,18 @@ std::string cost_of_dumps(const TargetJvm& jvm) {
       "{} in memory, so expect up to about {} for each pause and {} of disk in all. The dumps hold all of "
       "the program's data",
       dump_count, jvm.pid(), readable(ByteCount{in_use}),
-      time_text(std::chrono::duration<double>(static_cast<double>(in_use) / heap_bytes_per_s)),
+      duration_text(std::chrono::duration<double>(static_cast<double>(in_use) / heap_bytes_per_s)),
       readable(ByteCount{dump_count * likely_dump_bytes(jvm)}));
 }
 
 std::vector<fs::path> take_dumps(const Arguments& arguments, Console& console) {
-  const std::chrono::nanoseconds duration = arguments.time("--duration").value_or(default_duration);
+  const std::chrono::nanoseconds duration = arguments.time("--duration").value_or(default_dumping_time);
   if (duration == 0ns) throw UsageError("--duration must be more than 0");
   const TargetJvm jvm(pid_from(arguments, "--pid"));
   const HeldSignals signals{SIGINT, SIGTERM, SIGHUP};
   const fs::path folder = make_folder(arguments);
   console.say(cost_of_dumps(jvm));
-  console.say(fmt::format("dumping over {}; Ctrl-C answers now", time_text(duration)));
+  console.say(fmt::format("dumping over {}; Ctrl-C answers now", duration_text(duration)));
 
   // The JVM gets to run for a whole step between two dumps, however long they take.
   const Clock::duration step = duration / (dump_count - 1);

@@ -22,17 +22,13 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::nanoseconds default_duration = 10min;
+constexpr std::chrono::nanoseconds default_recording_time = 10min;
 /// Closer than `record` samples, so that a small leak has a sample to show where it is inserted.
 constexpr std::uint64_t default_sample_interval = 64 << 10;
 constexpr Clock::duration shortest_rest = 2s;
 /// Judging shares the machine with the JVM, so it takes at most a fifth of one core.
 constexpr int rest_per_work = 4;
 constexpr Clock::duration longest_silence = 30s;
-
-std::string time_text(std::chrono::nanoseconds time) {
-  return readable(static_cast<Nanoseconds>(time.count()));
-}
 
 AgentSettings observing_settings(const Arguments& arguments) {
   AgentSettings settings = settings_from(arguments);
@@ -144,7 +140,7 @@ AgentSettings watching_settings(const Arguments& arguments) {
 
 Recorded record_until_settled(const Arguments& arguments, const LeaksQuery& query, Console& console) {
   AgentSettings settings = watching_settings(arguments);
-  const std::chrono::nanoseconds duration = settings.duration.value_or(default_duration);
+  const std::chrono::nanoseconds duration = settings.duration.value_or(default_recording_time);
   settings.duration = duration;
   const TargetJvm jvm(pid_from(arguments, "--pid"));
 
@@ -170,10 +166,10 @@ Recorded record_until_settled(const Arguments& arguments, const LeaksQuery& quer
   RunningVerdict verdict(place.path(), query, console);
   while (!is_over() && !verdict.has_settled(is_over)) {
     const std::chrono::nanoseconds elapsed = std::min(Clock::now() - start, duration);
-    console.progress("watched for " + time_text(elapsed))(elapsed / 1ms, duration / 1ms);
+    console.progress("watched for " + duration_text(elapsed))(elapsed / 1ms, duration / 1ms);
     if (signals.take_within(100ms) != 0) has_ended = true;
   }
-  if (!has_ended) console.say("the verdict has settled after " + time_text(Clock::now() - start));
+  if (!has_ended) console.say("the verdict has settled after " + duration_text(Clock::now() - start));
   attachment.stop(is_interrupted);
 
   if (!attachment.failure().empty()) console.say("the recording ended early: " + attachment.failure());

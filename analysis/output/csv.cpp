@@ -66,7 +66,7 @@ Fields fields_of(const std::vector<TableColumn>& columns, const Row& row) {
   return fields;
 }
 
-void write_summary(const Record& summary, std::ostream& out) {
+void write_summary_rows(const Record& summary, std::ostream& out) {
   std::vector<TableColumn> columns;
   Row row;
   for (const auto& [key, value] : summary) {
@@ -80,7 +80,7 @@ void write_summary(const Record& summary, std::ostream& out) {
 }  // namespace
 
 void write_csv(const Table& table, std::size_t rows, std::ostream& out) {
-  if (table.columns.empty()) return write_summary(table.summary, out);
+  if (table.columns.empty()) return write_summary_rows(table.summary, out);
   write_line(headings(table.columns), out);
   for (std::size_t index = 0; index < rows && out; ++index) {
     write_line(fields_of(table.columns, table.row(index)), out);

@@ -18,15 +18,6 @@ std::string with_commas(std::uint64_t number) {
   return digits;
 }
 
-std::string size_text(std::uint64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
-  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  double size = static_cast<double>(bytes) / 1024;
-  std::size_t unit = 0;
-  for (; size >= 1023.95; ++unit) size /= 1024;
-  return fmt::format("{:.1f} {}", size, units.at(unit));
-}
-
 std::string time_text(std::uint64_t nanoseconds) {
   const double milliseconds = static_cast<double>(nanoseconds) / 1e6;
   if (milliseconds < 0.995) return fmt::format("{:.2f} ms", milliseconds);
@@ -76,6 +67,19 @@ void for_each_character(std::string_view text, Visit visit) {
 }
 
 }  // namespace
+
+std::string size_text(std::uint64_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  double size = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; size >= 1023.95; ++unit) size /= 1024;
+  return fmt::format("{:.1f} {}", size, units.at(unit));
+}
+
+std::string duration_text(std::chrono::duration<double> time) {
+  return readable(static_cast<Nanoseconds>(std::chrono::round<std::chrono::nanoseconds>(time).count()));
+}
 
 std::string readable(const Value& value) {
   return value.match(

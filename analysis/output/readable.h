@@ -1,6 +1,7 @@
 // Numbers and names as people read them. The locale plays no part.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -13,6 +14,12 @@ namespace heapreel {
 /// `12,345`, `1.2 MiB`, `3.4 ms`, `0x7f001238`, `3 objects, 72 B`; a list with commas. Strings come back as
 /// is.
 std::string readable(const Value& value);
+
+/// `1.2 MiB`.
+std::string size_text(std::uint64_t bytes);
+
+/// `3.4 ms`.
+std::string duration_text(std::chrono::duration<double> time);
 
 /// `1 row`, `1,200 rows`.
 std::string counted(std::uint64_t count, std::string_view noun);

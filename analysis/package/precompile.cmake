@@ -21,7 +21,7 @@ function(heapreel_precompile name)
   add_library(${name}_object OBJECT EXCLUDE_FROM_ALL ${stem}.cpp)
   target_compile_options(${name}_object PRIVATE -xc++-header)
   target_link_libraries(${name}_object PRIVATE ${given_LINK})
-  set_target_properties(${name}_object PROPERTIES CXX_COMPILER_LAUNCHER "")
+  set_target_properties(${name}_object PROPERTIES CXX_COMPILER_LAUNCHER "" UNITY_BUILD OFF)
   add_custom_command(OUTPUT ${stem}.h.gch DEPENDS ${name}_object $<TARGET_OBJECTS:${name}_object>
                      COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_OBJECTS:${name}_object> ${stem}.h.gch)
   add_custom_target(${name} DEPENDS ${stem}.h.gch)

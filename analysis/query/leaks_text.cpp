@@ -17,7 +17,6 @@ using Lines = std::vector<std::string>;
 constexpr std::size_t screen_lines = 25;
 constexpr std::size_t others_in_text = 3;
 
-std::string size_text(std::uint64_t bytes) { return readable(ByteCount{bytes}); }
 std::string rate_text(double bytes_per_s) {
   return size_text(std::llround(std::max(bytes_per_s, 0.0))) + "/s";
 }

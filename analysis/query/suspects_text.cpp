@@ -18,8 +18,6 @@ using Lines = std::vector<std::string>;
 constexpr std::size_t shown_by_default = 3;
 constexpr std::size_t top_frames = 6;
 
-std::string size_text(std::uint64_t bytes) { return readable(ByteCount{bytes}); }
-
 std::string sizes_text(const std::vector<Amount>& series) {
   Lines sizes;
   for (const Amount amount : series) sizes.push_back(size_text(amount.bytes));

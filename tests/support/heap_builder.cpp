@@ -6,7 +6,7 @@
 namespace heapreel::test {
 namespace {
 
-constexpr std::uint32_t header_bytes = 12;
+constexpr std::uint32_t object_header_bytes = 12;
 constexpr std::uint32_t array_header_bytes = 16;
 constexpr std::uint32_t slot_bytes = 4;
 constexpr Address first_address{0x10000};
@@ -24,7 +24,7 @@ ClassId HeapBuilder::type_named(const std::string& name) {
   const auto [entry, added] = types_.try_emplace(name, static_cast<ClassId>(catalog_.classes.size()));
   if (!added) return entry->second;
   if (catalog_.loaders.empty()) catalog_.loaders.push_back({"bootstrap"});
-  ClassInfo type{.name = name, .loader = LoaderId{0}, .base_bytes = header_bytes};
+  ClassInfo type{.name = name, .loader = LoaderId{0}, .base_bytes = object_header_bytes};
   if (name.ends_with("[]")) {
     type.shape = name == "byte[]" ? Shape::primitive_array : Shape::reference_array;
     type.base_bytes = array_header_bytes;

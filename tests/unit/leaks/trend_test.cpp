@@ -13,17 +13,17 @@
 namespace heapreel::test {
 namespace {
 
-constexpr int steps = 24;
+constexpr int last_step = 24;
 
 std::vector<Reading> readings_of(const std::function<double(int)>& level) {
   std::vector<Reading> readings;
-  for (int step = 0; step <= steps; ++step) readings.push_back({1.0 * step, std::floor(level(step))});
+  for (int step = 0; step <= last_step; ++step) readings.push_back({1.0 * step, std::floor(level(step))});
   return readings;
 }
 
 Trend read(const std::function<double(int)>& level) { return trend_of(readings_of(level)); }
 Course read_steps(const std::function<double(int)>& level) {
-  return trend_of_steps(readings_of(level), steps / 3).course;
+  return trend_of_steps(readings_of(level), last_step / 3).course;
 }
 
 TEST(Trend, GivesTheRateWithAnInterval) {
