@@ -10,7 +10,6 @@ namespace {
 constexpr std::uint64_t region_bytes = 8 << 10;
 constexpr std::size_t region_count = 96;
 constexpr std::uint32_t header_bytes = 16;
-constexpr std::uint64_t first_key = 0x5000;
 constexpr std::size_t root_count = 24;
 // The classes that have a role.
 constexpr std::size_t soft_class = 1;
@@ -83,7 +82,7 @@ void FakeHeap::add_class(NameRegistry& names, Shape shape, std::uint32_t fields,
 }
 
 const Layout* FakeHeap::layout(std::uint64_t key, bool /*from_object*/) {
-  return key - first_key < layouts_.size() ? &layouts_[key - first_key] : nullptr;
+  return key - first_class_key < layouts_.size() ? &layouts_[key - first_class_key] : nullptr;
 }
 
 std::uint32_t FakeHeap::tail_words(Address object, const Layout& /*layout*/) const {
@@ -125,9 +124,9 @@ Address FakeHeap::place(SpaceKind kind, std::uint64_t bytes) {
 void FakeHeap::write(const ModelObject& object) {
   // Program data that looks like objects, to mislead the walk's guesses.
   for (std::uint64_t offset = 0; offset < bytes_of(object); offset += word_bytes) {
-    store<std::uint64_t>(object.address + offset, offset % 16 == 0 ? 1 : first_key);
+    store<std::uint64_t>(object.address + offset, offset % 16 == 0 ? 1 : first_class_key);
   }
-  store<std::uint32_t>(object.address + encoding_.class_offset, first_key + raw(object.type));
+  store<std::uint32_t>(object.address + encoding_.class_offset, first_class_key + raw(object.type));
   store(object.address + encoding_.length_offset, object.length);
   // A dangling slot keeps what is in the memory.
   write_slots({object.address, object.type, object.length, std::vector<Serial>(object.slots.size())});

@@ -15,6 +15,9 @@ namespace heapreel::test {
 /// An object's number for life; 0 is null.
 using Serial = std::uint32_t;
 
+/// What an object's header holds for class 0. The other classes follow.
+inline constexpr std::uint64_t first_class_key = 0x5000;
+
 struct ModelObject {
   Address address{};
   ClassId type{};

@@ -17,16 +17,15 @@ RunInfo run_of(const Encoding& encoding, const FakeRunOptions& options) {
 /// The fake heap's classes have keys in a row: eight of instances, and then an array of bytes. Every object
 /// has a header of 16 bytes, whose first byte is odd.
 std::optional<ValueOptions> values_of(const FakeRunOptions& options, std::uint32_t seed) {
-  constexpr std::uint64_t first_key = 0x5000;
   if (options.value_length == 0) return std::nullopt;
-  return ValueOptions{
-      {.boxes = {{first_key, ValueKind::integer, 8, 4}, {first_key + 1, ValueKind::float64, 8, 8}},
-       .string_key = first_key + 3,
-       .array_offset = 16,
-       .coder_offset = seed % 4 == 1 ? 0U : 7U,
-       .byte_array_key = first_key + 8,
-       .elements_offset = 16},
-      options.value_length};
+  return ValueOptions{{.boxes = {{first_class_key, ValueKind::integer, 8, 4},
+                                 {first_class_key + 1, ValueKind::float64, 8, 8}},
+                       .string_key = first_class_key + 3,
+                       .array_offset = 16,
+                       .coder_offset = seed % 4 == 1 ? 0U : 7U,
+                       .byte_array_key = first_class_key + 8,
+                       .elements_offset = 16},
+                      options.value_length};
 }
 
 }  // namespace

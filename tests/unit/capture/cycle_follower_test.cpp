@@ -8,16 +8,16 @@
 namespace heapreel::test {
 namespace {
 
-constexpr Address heap{1ULL << 32};
+constexpr Address heap_start{1ULL << 32};
 constexpr unsigned zones = 8;
 
 Range zone(unsigned index) {
-  return {heap + index * zone_granule_bytes, heap + (index + 1) * zone_granule_bytes};
+  return {heap_start + index * zone_granule_bytes, heap_start + (index + 1) * zone_granule_bytes};
 }
 
 Encoding encoding() {
   Encoding encoding;
-  encoding.reserved = {heap, zone(zones).begin};
+  encoding.reserved = {heap_start, zone(zones).begin};
   encoding.alignment = 8;
   return encoding;
 }
@@ -35,8 +35,8 @@ class Follower : public testing::Test {
  protected:
   Follower() {
     follower_.add_step([](ObjectTracks& tracks) {
-      tracks.add_samples(
-          std::vector<Allocation>{{heap + 16, SiteId{7}, ThreadId{3}}, {heap + 64, SiteId{8}, ThreadId{3}}});
+      tracks.add_samples(std::vector<Allocation>{{heap_start + 16, SiteId{7}, ThreadId{3}},
+                                                 {heap_start + 64, SiteId{8}, ThreadId{3}}});
     });
   }
 

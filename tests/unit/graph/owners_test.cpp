@@ -159,9 +159,11 @@ TEST_F(Owning, TakesAUsersDescriptions) {
   descriptions = read_descriptions(folder / "mine");
   EXPECT_THAT(paths({item}), ElementsAre("static App.bag (Bag) > Item"));
 
-  write_file(folder / "mine", "wrapper A\nkeyed B value\n");
-  EXPECT_THAT([&] { read_descriptions(folder / "mine"); },
-              ThrowsMessage<InputError>(HasSubstr("mine:2: expected")));
+  for (const char* text : {"wrapper A\nkeyed B value\n", "wrapper A\rkeyed B value\r"}) {
+    write_file(folder / "mine", text);
+    EXPECT_THAT([&] { read_descriptions(folder / "mine"); },
+                ThrowsMessage<InputError>(HasSubstr("mine:2: expected")));
+  }
   EXPECT_THROW(read_descriptions(folder / "missing"), InputError);
 }
 

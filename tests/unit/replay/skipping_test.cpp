@@ -103,7 +103,7 @@ Models record(const std::string& path, std::uint32_t seed, const Setting& settin
   return models;
 }
 
-void expect_equal(const Snapshot& heap, const Model& model) {
+void expect_objects_of(const Snapshot& heap, const Model& model) {
   ASSERT_EQ(heap.size(), model.objects.size());
   for (const auto& [serial, expected] : model.objects) {
     const ObjectIndex object = heap.find(expected.address);
@@ -135,7 +135,7 @@ std::size_t expect_exact(const Setting& setting, const std::function<bool(const 
       SCOPED_TRACE(to_string(state));
       replay.seek(state);
       const Snapshot heap = replay.snapshot();
-      expect_equal(heap, model);
+      expect_objects_of(heap, model);
       if (::testing::Test::HasFailure()) break;
       for (const auto& [serial, expected] : model.objects) {
         const ObjectIndex object = heap.find(expected.address);
