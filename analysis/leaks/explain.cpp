@@ -36,6 +36,7 @@ class Explainer {
         cause_of_account_(accounts.size(), no_cause),
         cause_of_object_(snapshot_.size(), no_cause),
         added_(causes.size()),
+        holder_accounts_(causes.size()),
         patterns_(causes.size()) {
     for (std::size_t index = 0; index < causes.size(); ++index) {
       for (const AccountId owner : causes[index].owners) cause_of_account_[owner] = index;
@@ -80,6 +81,7 @@ class Explainer {
       leak.freed = *next++;
       // What waits for a finalizer is not strongly held, so nothing retains it.
       if (leak.awaits_finalizer) leak.freed = leak.holders[0].freed_alone = held[index];
+      lead_with_sufficient_holder(index, leak);
       if (2 * leak.freed.bytes >= std::min(leak.grown.bytes, held[index].bytes)) continue;
       leak.has_other_holders = true;
       leak.freed = held[index];
@@ -236,6 +238,7 @@ class Explainer {
       const std::ptrdiff_t from_end = leak.holders.end() - same;
       if (from_end == 0) {
         leak.holders.push_back(std::move(holder.holder));
+        holder_accounts_[cause].push_back(account);
         groups_.emplace_back();
       }
       Objects& group = *(groups_.end() - std::max<std::ptrdiff_t>(from_end, 1));
@@ -258,6 +261,19 @@ class Explainer {
     if (leak.holders.size() == 1) groups_.back() = all;
     groups_.push_back(std::move(all));
     leak.only_possibly_held = leak.holders.size() == 1 && !leak.holders[0].path.certain;
+  }
+
+  /// If cutting one holder frees most of the leak, that is the one to fix. The others only share some of it,
+  /// as a server's list of open connections shares the latest ones with a list that keeps them all.
+  void lead_with_sufficient_holder(std::size_t cause, Leak& leak) const {
+    const auto found = std::ranges::find_if(leak.holders, [&](const LeakHolder& holder) {
+      return 2 * holder.freed_alone.bytes > leak.freed.bytes;
+    });
+    if (found == leak.holders.end() || found == leak.holders.begin()) return;
+    const AccountId account = holder_accounts_[cause][found - leak.holders.begin()];
+    std::rotate(leak.holders.begin(), found, found + 1);
+    leak.inserted_at.clear();
+    if (!is_threads(account)) leak.inserted_at = insertion_stack(accounts_, account);
   }
 
   void describe_objects(std::size_t cause, Leak& leak) const {
@@ -285,8 +301,9 @@ class Explainer {
   std::vector<std::uint8_t> cause_of_account_;
   std::vector<std::uint8_t> cause_of_object_;  ///< Of the nearest growing head above it.
   std::map<AccountId, Contents> contents_;
-  tsl::robin_pg_map<ObjectIndex, AccountId> starts_;  ///< The growing heads.
-  std::vector<Objects> added_;                        ///< By cause.
+  tsl::robin_pg_map<ObjectIndex, AccountId> starts_;     ///< The growing heads.
+  std::vector<Objects> added_;                           ///< By cause.
+  std::vector<std::vector<AccountId>> holder_accounts_;  ///< By cause, one for each of its finding's holders.
   std::vector<std::string> patterns_;
   std::set<ThreadId> leaked_threads_;
   AccountId threads_account_ = no_account;

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <map>
 
 #include "analysis/leaks/leaks.h"
 
@@ -30,15 +31,21 @@ class Judging : public testing::Test {
     heap.reference(Strength::soft, heap.object("Item", {{"data", heap.bytes(0)}}));
     heap.array({});
     heap.class_object("App");
+    std::map<int, ObjectIndex> shared;
     for (std::uint64_t place = 0; place < fields.size(); ++place) {
       const Field& field = fields[place];
       std::vector<ObjectIndex> items;
       for (auto [item, end] = field.items(step); item < end; ++item) {
+        if (shared.contains(item)) {
+          items.push_back(shared[item]);
+          continue;
+        }
         int born = 0;
         while ((shares_items ? never_released(born) : field.items(born)).second <= item) ++born;
         const ObjectIndex data = heap.bytes(field.item_bytes);
         items.push_back(heap.object("Item", {{"data", data}}));
         if (field.strength != Strength::strong) items.back() = heap.reference(field.strength, items.back());
+        if (shares_items) shared[item] = items.back();
         for (ObjectIndex object = data; object <= items.back(); ++object) {
           heap.set_id(object, (std::uint64_t{1} + born) << 40 | (shares_items ? 0 : place) << 32 |
                                   (3 * item + object - data));
@@ -90,6 +97,17 @@ TEST_F(Judging, FollowsAGrowingStructureThatChangesHands) {
   shares_items = true;
   fields = {{"even", in_turn(0), 20'000}, {"odd", in_turn(1), 20'000}};
   EXPECT_EQ(judge().findings.at(0).holders[0].name, "App.even");
+}
+
+TEST_F(Judging, LeadsWithTheHolderWhoseCutFreesMost) {
+  shares_items = true;
+  // The first has the latest items, and is charged for them. The second keeps them all.
+  fields = {{"open", [](int t) { return std::pair(6 * t, 10 * t + 1); }, 1000},
+            {"all", never_released, 1000}};
+  const Leak leak = judge().findings.at(0);
+  ASSERT_EQ(leak.holders.size(), 2);
+  EXPECT_EQ(leak.holders[0].name, "App.all");
+  EXPECT_GT(leak.holders[0].freed_alone.bytes, leak.freed.bytes / 2);
 }
 
 TEST_F(Judging, RanksByGrowthAndNeverBySize) {
