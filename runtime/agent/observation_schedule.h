@@ -24,8 +24,8 @@ class ObservationSchedule {
   }
 
   /// For a concurrent collector, whose own pauses give no states. A short run would get too few, so the
-  /// first half second that they cost is spent at a higher pace.
-  void hurry_at_first() { credit_ = std::chrono::milliseconds(500); }
+  /// first two seconds that they cost are spent at a higher pace.
+  void hurry_at_first() { credit_ = std::chrono::seconds(2); }
 
   /// While a light recording skips collections, one of them will give the state, and more cheaply.
   Time next() const {

@@ -44,7 +44,7 @@ TraceWriter create_trace(jvmtiEnv& jvmti, const Options& options, RunInfo run, b
   }
 }
 
-Options for_concurrent(Options options, const RunInfo& run) {
+Options for_concurrent(Options options, const RunInfo& run, bool attached) {
   const char* refused = options.detail.any()             ? "--detail"
                         : options.sites == SiteMode::all ? "--sites all"
                         : !options.channel.empty()       ? "the live shell"
@@ -53,7 +53,8 @@ Options for_concurrent(Options options, const RunInfo& run) {
     throw hotspot::Unsupported(
         fmt::format("{} does not work under {}: use G1, Parallel or Serial", refused, run.collector));
   if (!options.observations) options.observations = ObservationSchedule();
-  options.observations->hurry_at_first();
+  // A JVM that is already running may have clients, who would feel it.
+  if (!attached) options.observations->hurry_at_first();
   options.make_light();
   return options;
 }
@@ -82,7 +83,8 @@ Resource resource_of(jint flags, std::string_view message) {
 Session::Session(jvmtiEnv& jvmti, JNIEnv& jni, Options options, bool attached)
     : jvmti_(jvmti),
       heap_(reinterpret_cast<const void*>(jvmti.functions->GetPhase), names_, [&] { jni.ExceptionCheck(); }),
-      options_(is_concurrent_ ? for_concurrent(std::move(options), heap_.describe()) : std::move(options)),
+      options_(is_concurrent_ ? for_concurrent(std::move(options), heap_.describe(), attached)
+                              : std::move(options)),
       reporter_(options_.report),
       sites_(jvmti, jni, names_),
       watch_(options_.detail.any() ? std::make_unique<detail::Watch>(jvmti, options_.detail) : nullptr),

@@ -64,19 +64,19 @@ TEST(Schedule, GivesALightRecordingEarlyStatesOnlyWhereTheyAreCheap) {
   }
 }
 
-TEST(Schedule, HurriesOnlyForItsFirstHalfSecondOfPauses) {
+TEST(Schedule, HurriesOnlyForItsFirstTwoSecondsOfPauses) {
   ObservationSchedule schedule;
   schedule.hurry_at_first();
   schedule.note_state({});
   std::vector<Time> spacings;
   for (int state = 0; state < 4; ++state) {
     const Time now = schedule.next();
-    schedule.note_state(now, 200ms);
+    schedule.note_state(now, 800ms);
     spacings.push_back(schedule.next() - now);
   }
-  EXPECT_EQ(spacings[1], 600ms);
-  EXPECT_EQ(spacings[2], 1800ms);
-  EXPECT_EQ(spacings[3], 1800ms);
+  EXPECT_EQ(spacings[1], 2400ms);
+  EXPECT_EQ(spacings[2], 7200ms);
+  EXPECT_EQ(spacings[3], 7200ms);
 }
 
 }  // namespace
