@@ -6,8 +6,8 @@
 
 #include "analysis/output/readable.h"
 #include "analysis/simulate/g1_policy.h"
-#include "analysis/simulate/recorded_flags.h"
 #include "analysis/simulate/simulate.h"
+#include "rebuild/replay/recorded_flags.h"
 
 namespace heapreel {
 namespace {

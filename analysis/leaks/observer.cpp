@@ -5,6 +5,7 @@
 #include "analysis/leaks/parameters.h"
 #include "analysis/leaks/verdict.h"
 #include "rebuild/replay/rebuilder.h"
+#include "rebuild/replay/recorded_flags.h"
 
 namespace heapreel {
 namespace {
@@ -113,7 +114,7 @@ class LeakObserver::Follower {
     }
     plan_ = plan_for(recording);
     const RunInfo& run = recording.run();
-    facts_.capacity = {.heap_bytes = static_cast<double>(run.reserved.bytes()),
+    facts_.capacity = {.heap_bytes = static_cast<double>(heap_limit_bytes(run)),
                        .metaspace_bytes = static_cast<double>(run.max_metaspace_bytes),
                        .max_threads = static_cast<double>(run.max_threads),
                        .direct_bytes = static_cast<double>(run.max_direct_bytes)};

@@ -7,8 +7,8 @@
 #include "analysis/output/readable.h"
 #include "analysis/query/light_trace.h"
 #include "analysis/simulate/g1_policy.h"
-#include "analysis/simulate/recorded_flags.h"
 #include "analysis/simulate/simulate.h"
+#include "rebuild/replay/recorded_flags.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {

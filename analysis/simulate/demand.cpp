@@ -7,8 +7,8 @@
 
 #include "analysis/output/readable.h"
 #include "analysis/simulate/demand_observer.h"
-#include "analysis/simulate/recorded_flags.h"
 #include "analysis/stats/succession.h"
+#include "rebuild/replay/recorded_flags.h"
 #include "tracing/format/errors.h"
 
 namespace heapreel {
@@ -95,7 +95,7 @@ std::string why_no_demand(const Recording& recording) {
 
 DemandObserver::DemandObserver(const Recording& recording, LifeTracker& lives, DeadHolderFinder* holders)
     : demand_{.intervals = std::vector<Interval>(recording.collections().size()),
-              .heap_bytes = recording.run().reserved.bytes(),
+              .heap_bytes = heap_limit_bytes(recording.run()),
               .survivor_ratio = std::max(
                   1U, static_cast<unsigned>(flag_value(recording.run(), "SurvivorRatio").value_or(8)))} {
   if (!recording.run().attached && recording.dropped_collections() == 0)

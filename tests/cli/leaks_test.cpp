@@ -206,6 +206,21 @@ TEST_F(LeakTest, AProgramThatIsRunFromItsSourceIsBlamedAndNotItsLoader) {
   EXPECT_EQ(Json::parse(result.out)["findings"][0]["holders"], Json::array({"Script.KEPT"})) << result.out;
 }
 
+TEST_F(LeakTest, TheTimeToAFullHeapFollowsFromItsLimitUnderEveryCollector) {
+  const double limit = 256 << 20;  // The case's -Xmx.
+  std::vector<Jvm> jvms = {jvms_with("G1").front()};
+  for (const Jvm& jvm : concurrent_jvms()) {
+    if (jvm.collector != jvms.back().collector) jvms.push_back(jvm);
+  }
+  for (const Jvm& jvm : jvms) {
+    std::filesystem::remove(folder_ / "run.reel");
+    ASSERT_NO_FATAL_FAILURE(record({leak_case("two_owners"), jvm}));
+    const Json found = ask({"leaks", "run.reel"})["findings"].at(0);
+    const double room = found["seconds_to_full"].get<double>() * found["growth_bytes_per_s"].get<double>();
+    EXPECT_THAT(room, testing::AllOf(testing::Gt(limit / 2), testing::Lt(limit))) << jvm;
+  }
+}
+
 TEST_F(LeakTest, ATraceWithFewCollectionsIsInconclusive) {
   ASSERT_NO_FATAL_FAILURE(record_replace({}, {"-Xms256m", "-Xmx256m", "-Xmn128m"}));
   const RunResult check = heapreel({"leaks", "run.reel", "--check"});

@@ -12,6 +12,9 @@ namespace heapreel {
 /// The value of `-XX:name=`, if the trace has it.
 std::optional<std::uint64_t> flag_value(const RunInfo& run, std::string_view name);
 
+/// How large the heap may become. ZGC reserves many times as many addresses, so `run.reserved` does not say.
+std::uint64_t heap_limit_bytes(const RunInfo& run);
+
 /// The size that `-Xmn`, or equal `NewSize` and `MaxNewSize`, gave the young generation.
 std::optional<std::uint64_t> fixed_young_bytes(const RunInfo& run);
 

@@ -1,4 +1,4 @@
-#include "analysis/simulate/recorded_flags.h"
+#include "rebuild/replay/recorded_flags.h"
 
 #include <charconv>
 
@@ -13,6 +13,10 @@ std::optional<std::uint64_t> flag_value(const RunInfo& run, std::string_view nam
       return value;
   }
   return std::nullopt;
+}
+
+std::uint64_t heap_limit_bytes(const RunInfo& run) {
+  return flag_value(run, "MaxHeapSize").value_or(run.reserved.bytes());
 }
 
 std::optional<std::uint64_t> fixed_young_bytes(const RunInfo& run) {
