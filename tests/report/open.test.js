@@ -229,3 +229,14 @@ for (const browser of browserNames) {
     }, { browser });
   });
 }
+
+test("every view of the report and of the explorer works under a concurrent collector", async () => {
+  record("concurrent.reel", "-XX:+UseShenandoahGC", ...caseNamed("two_owners"));
+  const server = await serve(["concurrent.reel"]);
+  for (const url of [report("concurrent.reel"), server.url]) {
+    await visit(url, async (page) => {
+      assert.match(await page.textContent("body"), /Shenandoah/);
+      await clickThrough(page);
+    });
+  }
+});
