@@ -5,6 +5,8 @@
 //
 // A collection that stops the program and compacts the heap leaves no word of its moves. Where that is
 // foreseen, there is a state on both sides of it, for the rebuilder to match. Otherwise it is a gap.
+#include <algorithm>
+
 #include "runtime/capture/recorder.h"
 
 namespace heapreel {
