@@ -24,8 +24,10 @@ foreach(entry main.tsx style.css)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMENT "Bundling the report's ${entry}"
     VERBATIM)
-  target_sources(heapreel_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${kind}.inc)
 endforeach()
+# A target of its own, so that the linter can have these files without building the libraries.
+add_custom_target(heapreel_page DEPENDS js.inc css.inc)
+add_dependencies(heapreel_report heapreel_page)
 
 file(READ ${HEAPREEL_D3_LICENCE} d3_licence)
 file(READ ${HEAPREEL_REACT_LICENCE} react_licence)
