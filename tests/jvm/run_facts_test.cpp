@@ -41,7 +41,11 @@ TEST(RunFacts, TheProgramIsNamedWithoutItsArguments) {
   const Jvm jvm = some_jvms(0).back();
   const ScratchFolder folder;
   const std::string jar = folder / "my app.jar";
-  ASSERT_EQ(run({jvm.tool("jar"), "cfe", jar, "Stepped", "-C", test_classes().back(), "."}).status, 0);
+  // One of the classes has a name that `jar` cannot read in the C locale.
+  ASSERT_EQ(run({"/usr/bin/env", "LC_ALL=C.UTF-8", jvm.tool("jar"), "cfe", jar, "Stepped", "-C",
+                 test_classes().back(), "."})
+                .status,
+            0);
   const RecordedRun from_jar(jvm, {"-jar", jar, "secret"});
   EXPECT_EQ(from_jar.recording().run().main_class, jar);
   EXPECT_EQ(from_jar.recording().run().max_metaspace_bytes, 0);
