@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { judgeOutOfMemory, judgeThreeDumps } from "./dumps.js";
-import { allRuns, build, execute, histograms, horizonOption, program, record, recordUntilSettled } from "./runs.js";
+import { allRuns, build, execute, histograms, program, record, recordUntilSettled } from "./runs.js";
 import { meetsGoal, score, steadilyGrowing } from "./score.js";
 
 const usage = `usage: ./dev verdicts [OPTION...] [PATTERN...]
@@ -53,8 +53,7 @@ async function store(run, folder, seconds, settle) {
 
 async function judge(folder, name) {
   const expected = JSON.parse(fs.readFileSync(`${folder}/${name}.json`));
-  const words = ["leaks", `${folder}/${name}.reel`, ...horizonOption(expected), "--format", "json"];
-  const { stdout } = await execute(program, words, { maxBuffer: 1 << 28 });
+  const { stdout } = await execute(program, ["leaks", `${folder}/${name}.reel`, "--format", "json"], { maxBuffer: 1 << 28 });
   const report = JSON.parse(stdout);
   return { name, expected, report, ...score(expected, report) };
 }
