@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/diff/progress.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/replay/replay.h"
 
 namespace heapreel {

@@ -6,9 +6,9 @@
 #include <set>
 #include <string>
 
-#include "analysis/diff/progress.h"
 #include "analysis/output/terminal.h"
 #include "analysis/query/caveats.h"
+#include "rebuild/heap/progress.h"
 
 namespace heapreel {
 

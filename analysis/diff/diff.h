@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/classify/census.h"
-#include "analysis/diff/progress.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/replay/replay.h"
 
 namespace heapreel {

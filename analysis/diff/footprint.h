@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/classify/tally.h"
-#include "analysis/diff/progress.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/replay/replay.h"
 
 namespace heapreel {

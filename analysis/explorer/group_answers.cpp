@@ -106,7 +106,6 @@ Record answer_groups(OpenState& state, const Question& question) {
   const std::string wanted = question.has("match") ? question.text("match") : "";
   const auto has_wanted = [&](const std::string& label) { return boost::icontains(label, wanted); };
 
-  state.announce("counting objects");
   std::vector<Group> groups;
   for (const Group& group : state.groups(names, scope_of(question))) {
     const auto is_met = [&](const auto& entry) { return label_in(group, entry.first) == entry.second; };

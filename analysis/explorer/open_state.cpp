@@ -23,11 +23,10 @@ OpenState::OpenState(Input& input, std::optional<State> at, const Descriptions& 
   structures_ = input.structures(descriptions);
   announce("finding what is reachable");
   loaded_->reach();
-  announce("finding dominators");
-  loaded_->dominators();
-  announce("finding holders");
+  loaded_->dominators(input.progress("finding dominators"));
+  loaded_->holders(structures_, input.progress("finding holders"));
+  loaded_->owner_index(structures_);
   groups({"class", "holder"}, Scope::reachable);
-  announce("counting objects");
   if (!input.is_dump()) {
     groups({"class", "site"}, Scope::reachable);
     groups({"holder", "site"}, Scope::reachable);
@@ -69,6 +68,7 @@ std::vector<Group> OpenState::count(const std::vector<std::string>& names, Scope
     for (const Group& group : finer.groups) sums[{group.key[place]}] += group.amount;
     return largest_first(sums);
   }
+  announce("counting objects");
   return largest_groups(heap(), chain(names), filter(scope));
 }
 

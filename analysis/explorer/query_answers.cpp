@@ -43,7 +43,6 @@ Record answer_referrers(OpenState& state, const Question& question) {
 }
 
 Record answer_why(OpenState& state, const Question& question) {
-  state.announce("searching for every path");
   return page_of(
       ask_quietly(state.input(), WhyQuery{ObjectRef(question.id()), state.at(), state.descriptions()}),
       question);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff/progress.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/replay/replay.h"
 
 namespace heapreel {

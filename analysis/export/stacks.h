@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analysis/classify/tally.h"
-#include "analysis/diff/progress.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/replay/replay.h"
 
 namespace heapreel {

@@ -13,8 +13,8 @@ namespace heapreel {
 /// The steps of the paper. Vertices are their depth-first numbers throughout.
 class Dominators::Solver {
  public:
-  Solver(const HeapGraph& graph, DominatorColumns& result)
-      : graph_(graph), result_(result), dominators_(result.dominators) {}
+  Solver(const HeapGraph& graph, const Progress& progress, DominatorColumns& result)
+      : graph_(graph), progress_(progress), result_(result), dominators_(result.dominators) {}
 
   void solve() {
     search();
@@ -25,6 +25,7 @@ class Dominators::Solver {
     for (std::uint32_t vertex = count - 1; vertex != top; --vertex) {
       empty_bucket(vertex);
       find_semidominator(vertex);
+      report(2 * std::size_t{graph_.size()} - vertex);
     }
     empty_bucket(top);
     dominators_[top] = top;
@@ -51,6 +52,11 @@ class Dominators::Solver {
     std::uint32_t from;
   };
 
+  /// Each object is a step of the search, and one of the pass that follows it.
+  void report(std::size_t steps) const {
+    if (steps % objects_between_reports == 0 && progress_) progress_(steps, 2 * std::size_t{graph_.size()});
+  }
+
   void search() {
     const SnapshotData& data = graph_.snapshot().data();
     Column<std::uint32_t>& numbers = result_.numbers;
@@ -70,6 +76,7 @@ class Dominators::Solver {
         continue;
       }
       const std::uint32_t vertex = numbers[visit.object] = vertices_.size();
+      report(vertex);
       result_.objects.push_back(visit.object);
       vertices_.push_back({visit.from, visit.from, vertex, 0});
       graph_.for_each_strong_target(visit.object, [&](ObjectIndex target) {
@@ -146,6 +153,7 @@ class Dominators::Solver {
   }
 
   const HeapGraph& graph_;
+  const Progress& progress_;
   DominatorColumns& result_;
   Column<std::uint32_t>& dominators_;
   Column<Vertex> vertices_;
@@ -154,8 +162,8 @@ class Dominators::Solver {
   std::vector<std::uint32_t> path_;
 };
 
-Dominators::Dominators(const HeapGraph& graph) {
-  Solver(graph, columns_).solve();
+Dominators::Dominators(const HeapGraph& graph, const Progress& progress) {
+  Solver(graph, progress, columns_).solve();
   columns_.counts = filled_column(columns_.objects.size(), std::uint32_t{1});
   columns_.bytes.resize(columns_.objects.size());
   columns_.counts[top] = columns_.bytes[top] = 0;

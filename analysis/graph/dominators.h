@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/graph/heap_graph.h"
+#include "rebuild/heap/progress.h"
 
 namespace heapreel {
 
@@ -22,7 +23,8 @@ struct DominatorColumns {
 /// for each edge that is not the first to its target. Immutable.
 class Dominators {
  public:
-  explicit Dominators(const HeapGraph& graph);
+  explicit Dominators(const HeapGraph& graph) : Dominators(graph, {}) {}
+  Dominators(const HeapGraph& graph, const Progress& progress);
   explicit Dominators(DominatorColumns columns) : columns_(std::move(columns)) {}
   const DominatorColumns& columns() const { return columns_; }
 

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "rebuild/heap/parallel.h"
-
 #include "rebuild/heap/fields.h"
+#include "rebuild/heap/parallel.h"
 
 namespace heapreel {
 
@@ -24,7 +23,7 @@ Holders::TreeEdge Holders::examine(ObjectIndex object) const {
   return {object, no_object, tree_->snapshot().field(edge.source, edge.slot)};
 }
 
-Holders::Holders(const OwnerTree& tree)
+Holders::Holders(const OwnerTree& tree, std::span<const ObjectIndex> objects)
     : tree_(&tree), of_object_(filled_column(tree.graph().size(), HolderId::none)) {
   const auto holder_of = [&](const TreeEdge& edge) {
     if (edge.inherits_from != no_object) return of(edge.inherits_from);
@@ -34,15 +33,10 @@ Holders::Holders(const OwnerTree& tree)
     return tree.parent(edge.object) == no_object ? of(tree.root_at(edge.object))
                                                  : through(tree.edge_to(edge.object));
   };
-  find_then_use_in_order<TreeEdge>(
-      tree.order().size(),
-      [&](std::size_t first, std::size_t last, std::vector<TreeEdge>& edges) {
-        for (const ObjectIndex object : tree.order().subspan(first, last - first))
-          edges.push_back(examine(object));
-      },
-      [&](const std::vector<TreeEdge>& edges) {
-        for (const TreeEdge& edge : edges) of_object_[edge.object] = holder_of(edge);
-      });
+  for_each_found<TreeEdge>(
+      objects.size(),
+      [&](std::size_t index, std::vector<TreeEdge>& edges) { edges.push_back(examine(objects[index])); },
+      [&](const TreeEdge& edge) { of_object_[edge.object] = holder_of(edge); });
 }
 
 HolderId Holders::intern(Holder holder) {

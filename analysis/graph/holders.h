@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -33,7 +34,9 @@ struct Holder {
 /// may be called from several threads at once.
 class Holders {
  public:
-  explicit Holders(const OwnerTree& tree);
+  explicit Holders(const OwnerTree& tree) : Holders(tree, tree.order()) {}
+  /// Knows the holders of these objects only. Each must come after its parent.
+  Holders(const OwnerTree& tree, std::span<const ObjectIndex> objects);
 
   const OwnerTree& tree() const { return *tree_; }
   const Holder& operator[](HolderId id) const { return holders_[raw(id)]; }

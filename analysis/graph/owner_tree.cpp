@@ -184,8 +184,12 @@ class OwnerTree::Builder {
   void spread() {
     // The order has room for every object, so a level stays where it is while the next one is added.
     while (expanded_ < order_.size()) {
-      while (expanded_ < order_.size())
-        expand(std::span(order_).subspan(std::exchange(expanded_, order_.size())));
+      while (expanded_ < order_.size()) {
+        const std::size_t next_report = align_up(expanded_ + 1, objects_between_reports);
+        const std::size_t first = std::exchange(expanded_, std::min(order_.size(), next_report));
+        expand(std::span(order_).subspan(first, expanded_ - first));
+        if (expanded_ == next_report && options_.progress) options_.progress(expanded_, tree_.graph().size());
+      }
       claim_all(fields_);
     }
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/graph/structures.h"
+#include "rebuild/heap/progress.h"
 
 namespace heapreel {
 
@@ -16,6 +17,7 @@ struct OwnerTreeOptions {
   std::function<bool(const Root&)> is_root_cut;
   /// Counts what waits in the finalizer's queue as strongly held, as the collector does.
   bool hold_queued_finalizers = false;
+  Progress progress;
 };
 
 /// The best path is the firmest. Among those it comes from the longest-lived kind of root: a static field,

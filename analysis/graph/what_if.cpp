@@ -181,11 +181,12 @@ std::vector<FreedClass> largest_first(const Structures& structures, const std::v
 }  // namespace
 
 WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::vector<std::string>& fields) {
-  return what_if(graph, structures, fields, reachability(graph));
+  FreedByField known;
+  return what_if(graph, structures, fields, reachability(graph), known);
 }
 
 WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::vector<std::string>& fields,
-               std::span<const Reach> reach) {
+               std::span<const Reach> reach, FreedByField& known, const Progress& progress) {
   WhatIf result;
   std::vector<Cut> cuts;
   for (const std::string& typed : fields) {
@@ -195,8 +196,11 @@ WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::
   }
   const Freed freed = freed_by(graph, reach, cuts);
   for (std::size_t index = 0; index < cuts.size(); ++index) {
-    result.cuts[index].freed_alone =
-        cuts.size() == 1 ? freed.total : freed_by(graph, reach, {&cuts[index], 1}).total;
+    CutField& cut = result.cuts[index];
+    if (progress) progress(index + 1, cuts.size() + 1);
+    if (!known.contains(cut.field))
+      known[cut.field] = cuts.size() == 1 ? freed.total : freed_by(graph, reach, {&cuts[index], 1}).total;
+    cut.freed_alone = known[cut.field];
   }
   result.freed = freed.total;
   result.still_soft = freed.still_soft;

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "analysis/graph/reachability.h"
 #include "analysis/graph/structures.h"
+#include "rebuild/heap/progress.h"
 
 namespace heapreel {
 
@@ -29,12 +31,16 @@ struct WhatIf {
   std::vector<FreedClass> classes;  ///< Largest first.
 };
 
+/// What single fields of one graph free, by their full names.
+using FreedByField = std::map<std::string, Amount>;
+
 /// A field is cleared in all objects, and in all classes of that name. Clearing one that holds a
 /// `ThreadLocal` drops its value in every thread. A field may be named without its package, or by a subclass,
 /// where that is unambiguous. Throws UsageError if no reference field has the name, or several do.
 WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::vector<std::string>& fields);
-/// The same, for a caller that already has `reachability(graph)`.
+/// The same, for a caller that already has `reachability(graph)`. It takes from `known` what it finds there,
+/// and adds the rest.
 WhatIf what_if(const HeapGraph& graph, const Structures& structures, const std::vector<std::string>& fields,
-               std::span<const Reach> reach);
+               std::span<const Reach> reach, FreedByField& known, const Progress& progress = {});
 
 }  // namespace heapreel

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/diff/progress.h"
 #include "analysis/graph/paths.h"
 #include "analysis/leaks/keys.h"
+#include "rebuild/heap/progress.h"
 
 namespace heapreel {
 
@@ -54,6 +54,9 @@ struct LeakHolder {
   std::string structure;  ///< `TreeMap of ArrayList`.
   Path path;              ///< To one of the leaked objects.
   Amount freed_alone;
+
+  /// `freed` is what all the holders free together.
+  bool frees_most_of(Amount freed) const { return 2 * freed_alone.bytes > freed.bytes; }
 };
 
 /// What runs out first if a leak goes on.

@@ -151,7 +151,7 @@ Answer ask(Input& input, const TopQuery& query) {
   const Snapshot& heap = state->snapshot();
   std::optional<ObjectIndex> under;
   if (query.under) under = require_object(input, heap, *query.under);
-  const Dominators& dominators = state->dominators();
+  const Dominators& dominators = state->dominators(input.progress("finding dominators"));
   const auto rows = std::make_shared<TopRows>(state, under);
   Table table{.columns = {{"id"},
                           hidden_column("address"),
@@ -177,8 +177,10 @@ Answer ask(Input& input, const WhyQuery& query) {
   const auto state = input.load(query.at, Identity::needed);
   const Snapshot& heap = state->snapshot();
   const std::vector<ObjectIndex> objects = objects_of(input, heap, query);
+  const auto structures = input.structures(query.descriptions);
   const auto found = std::make_shared<const Ownership>(
-      owners_of(state->graph(), *input.structures(query.descriptions), objects, state->reach()));
+      owners_of(state->graph(), *structures, objects, state->reach(), state->kept_owner_index(*structures),
+                input.progress("searching for every path")));
   Caveats caveats = input.caveats();
   const std::shared_ptr<const Values> values = values_if_readable(input, state->shared_snapshot(), caveats);
   const std::string subject =
@@ -205,8 +207,10 @@ Answer ask(Input& input, const WhyQuery& query) {
 Answer ask(Input& input, const WhatIfQuery& query) {
   const auto state = input.load(query.at, Identity::unused);
   const std::string name = state_name(input, state->snapshot());
+  const auto structures = input.structures(query.descriptions);
   const WhatIf found =
-      what_if(state->graph(), *input.structures(query.descriptions), query.fields, state->reach());
+      what_if(state->graph(), *structures, query.fields, state->reach(), state->freed_by_field(structures),
+              input.progress("searching the heap without those fields"));
 
   Answer answer{{.rows_key = "classes",
                  .columns = {{"objects"}, {"bytes"}, {"class"}},

@@ -119,9 +119,9 @@ Lines holder_lines(const std::vector<LeakHolder>& holders, Amount freed, bool ha
   } else if (count == 1) {
     lines.push_back("letting go frees " + size_text(freed.bytes));
   } else {
-    const std::uint64_t first_alone = holders[0].freed_alone.bytes;
-    const std::string one = 2 * first_alone > freed.bytes ? "the first frees " + size_text(first_alone)
-                                                          : "one frees " + size_text(most_alone) + " at most";
+    const std::string one = holders[0].frees_most_of(freed)
+                                ? "the first frees " + size_text(holders[0].freed_alone.bytes)
+                                : "one frees " + size_text(most_alone) + " at most";
     lines.push_back(fmt::format("cutting {}; cutting {} frees {}", one, count == 2 ? "both" : "all",
                                 size_text(freed.bytes)));
   }

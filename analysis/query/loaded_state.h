@@ -9,7 +9,9 @@
 #include "analysis/cache/digest.h"
 #include "analysis/graph/dominators.h"
 #include "analysis/graph/holders.h"
+#include "analysis/graph/owners.h"
 #include "analysis/graph/reachability.h"
+#include "analysis/graph/what_if.h"
 
 namespace heapreel {
 
@@ -31,15 +33,25 @@ class LoadedState {
   const HeapGraph& graph();
   /// One entry an object.
   const std::vector<Reach>& reach();
-  const Dominators& dominators();
-  /// Each object's holder, and through `tree()` its best path from a root. They are kept for one Structures
-  /// at a time: asking with another ends the earlier reference.
-  Holders& holders(const std::shared_ptr<const Structures>& structures);
+  const Dominators& dominators(const Progress& progress = {});
+
+  // These are kept for one Structures at a time: asking with another ends the earlier references.
+  /// Each object's holder, and through `tree()` its best path from a root.
+  Holders& holders(const std::shared_ptr<const Structures>& structures, const Progress& progress = {});
+  const OwnerIndex& owner_index(const std::shared_ptr<const Structures>& structures);
+  /// Null unless `owner_index` has made it.
+  const OwnerIndex* kept_owner_index(const Structures& structures) const {
+    return owner_index_ && structures_.get() == &structures ? &*owner_index_ : nullptr;
+  }
+  /// For `what_if` to fill.
+  FreedByField& freed_by_field(const std::shared_ptr<const Structures>& structures);
 
   /// Frees all but the snapshot and the graph. References to the other results end here.
   void drop_results();
 
  private:
+  void keep_for(const std::shared_ptr<const Structures>& structures);
+
   std::shared_ptr<const Snapshot> snapshot_;
   std::shared_ptr<DiskCache> cache_;
   std::optional<Digest> key_;
@@ -49,6 +61,8 @@ class LoadedState {
   std::shared_ptr<const Structures> structures_;
   std::optional<OwnerTree> owner_tree_;
   std::optional<Holders> holders_;
+  std::optional<OwnerIndex> owner_index_;
+  FreedByField freed_by_field_;
 };
 
 }  // namespace heapreel

@@ -11,8 +11,8 @@
 #include <optional>
 #include <string>
 
-#include "analysis/diff/progress.h"
 #include "analysis/query/loaded_state.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/hprof/reader.h"
 #include "rebuild/replay/replay.h"
 

@@ -7,8 +7,8 @@
 #include <map>
 #include <vector>
 
-#include "analysis/diff/progress.h"
 #include "analysis/simulate/pause_model.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/replay/replay.h"
 
 namespace heapreel {

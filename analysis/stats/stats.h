@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff/progress.h"
 #include "analysis/stats/activity.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/replay/replay.h"
 
 namespace heapreel {

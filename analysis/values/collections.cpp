@@ -1,6 +1,7 @@
 #include "analysis/values/collections.h"
 
 #include <algorithm>
+#include <limits>
 #include <mutex>
 #include <unordered_map>
 
@@ -84,16 +85,20 @@ std::optional<std::uint64_t> Collections::size_field(const Resolved& collection)
 }
 
 std::uint64_t Collections::count_entries(const Resolved& collection) const {
-  const std::scoped_lock lock(counted_->mutex);
-  const auto known = counted_->by_object.find(collection.object);
-  if (known != counted_->by_object.end()) return known->second;
-  std::uint64_t size = 0;
-  walk(collection, [&](const CollectionEntry& /*entry*/) { return ++size != 0; });
-  std::uint64_t work = size;
+  const auto count_up_to = [&](std::uint64_t most) {
+    std::uint64_t size = 0;
+    walk(collection, [&](const CollectionEntry& /*entry*/) { return ++size < most; });
+    return size;
+  };
+  std::uint64_t slots = 0;
   for (const std::string& field : collection.rule.fields)
-    work += elements(target_named(heap_, collection.object, field)).size();
-  if (work >= least_remembered) counted_->by_object.emplace(collection.object, size);
-  return size;
+    slots += elements(target_named(heap_, collection.object, field)).size();
+  const std::uint64_t few = slots < least_remembered ? count_up_to(least_remembered) : least_remembered;
+  if (few < least_remembered) return few;
+  const std::scoped_lock lock(counted_->mutex);
+  const auto [known, is_new] = counted_->by_object.try_emplace(collection.object);
+  if (is_new) known->second = count_up_to(std::numeric_limits<std::uint64_t>::max());
+  return known->second;
 }
 
 std::optional<CollectionFacts> Collections::info(ObjectIndex object) const {

@@ -56,6 +56,7 @@ class NodeWalk {
       ++pending_.back().step;
       if (heap_.class_of(object).is_array()) {
         if (step + 1 >= heap_.slots(object).size()) pending_.pop_back();
+        prefetch_after(object, step);
         enter(target(object, step));
       } else if (step == 0) {
         enter(target(object, slots_of(object).before));
@@ -79,6 +80,18 @@ class NodeWalk {
 
   ObjectIndex target(ObjectIndex object, std::uint32_t slot) const {
     return slot < heap_.slots(object).size() ? heap_.slots(object)[slot] : no_object;
+  }
+
+  /// A large table's nodes lie all over the heap. Fetching them early lets the cache misses overlap.
+  void prefetch_after(ObjectIndex table, std::uint32_t index) const {
+    constexpr std::uint32_t ahead = 12;
+    const SnapshotData& data = heap_.data();
+    if (const ObjectIndex far = target(table, index + 2 * ahead); far != no_object) {
+      __builtin_prefetch(&data.classes[far]);
+      __builtin_prefetch(&data.first_slot[far]);
+    }
+    if (const ObjectIndex near = target(table, index + ahead); near != no_object)
+      __builtin_prefetch(data.slots.data() + data.first_slot[near]);
   }
 
   bool finish_node(ObjectIndex node, const std::function<bool(const CollectionEntry&)>& visit) {

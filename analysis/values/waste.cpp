@@ -7,6 +7,7 @@
 
 #include "analysis/values/duplicates.h"
 #include "analysis/values/rules.h"
+#include "rebuild/heap/parallel.h"
 
 namespace heapreel {
 namespace {
@@ -16,9 +17,14 @@ constexpr std::uint64_t sparse_ratio = 4;
 /// A hash table needs free slots: the JDK's are at least half full just before they grow.
 constexpr std::uint64_t hash_table_slack = 2;
 
+struct Found {
+  WasteKind kind{};
+  WasteTally::Item item;
+};
+
 /// `collection` is no wrapper. It counts as one with the wrappers that own it, as a `HashSet` does its map.
-void tally_collection(const Values& values, const OwnerTree& tree, ObjectIndex collection,
-                      WasteTally& tally) {
+void examine_collection(const Values& values, const OwnerTree& tree, ObjectIndex collection,
+                        std::vector<Found>& found) {
   const Snapshot& heap = values.heap();
   const std::optional<CollectionFacts> facts = values.collections().info(collection);
   if (!facts) return;
@@ -35,20 +41,24 @@ void tally_collection(const Values& values, const OwnerTree& tree, ObjectIndex c
   }
   const bool owns_array = facts->array != no_object && tree.parent(facts->array) == collection;
   const std::uint64_t array_bytes = owns_array ? heap.bytes(facts->array) : 0;
-  if (facts->size == 0) return tally.add(WasteKind::empty_collections, {outermost, own_bytes + array_bytes});
+  if (facts->size == 0)
+    return found.push_back({WasteKind::empty_collections, {outermost, own_bytes + array_bytes}});
   if (!owns_array || facts->size > heap.length(facts->array) / sparse_ratio / facts->slots_per_entry) return;
   const std::uint64_t slots = facts->size * facts->slots_per_entry * (facts->is_map ? hash_table_slack : 1);
   const std::uint64_t needed_bytes = heap.class_of(facts->array).object_bytes(slots, heap.data().alignment);
-  tally.add(WasteKind::sparse_collections, {outermost, array_bytes - needed_bytes});
+  found.push_back({WasteKind::sparse_collections, {outermost, array_bytes - needed_bytes}});
 }
 
 void find_idle_collections(const Values& values, const OwnerTree& tree, WasteTally& tally) {
   const Collections& collections = values.collections();
-  for (ObjectIndex object = 0; object < values.heap().size(); ++object) {
-    if (collections.knows(values.heap().class_id(object)) && tree.holds_strongly(object) &&
-        collections.wrapped(object) == no_object)
-      tally_collection(values, tree, object, tally);
-  }
+  for_each_found<Found>(
+      values.heap().size(),
+      [&](ObjectIndex object, std::vector<Found>& found) {
+        if (collections.knows(values.heap().class_id(object)) && tree.holds_strongly(object) &&
+            collections.wrapped(object) == no_object)
+          examine_collection(values, tree, object, found);
+      },
+      [&](const Found& each) { tally.add(each.kind, each.item); });
 }
 
 void find_boxes(const Holders& holders, WasteTally& tally) {
@@ -75,15 +85,16 @@ void find_boxes(const Holders& holders, WasteTally& tally) {
       if (box != no_object) is_cached[box] = true;
     }
   }
-  for (ObjectIndex object = 0; object < heap.size(); ++object) {
+  const auto examine = [&](ObjectIndex object, std::vector<WasteTally::Item>& found) {
     const std::uint64_t needed = value_bytes[raw(heap.class_id(object))];
-    if (needed == 0 || is_cached[object] || !tree.holds_strongly(object)) continue;
+    if (needed == 0 || is_cached[object] || !tree.holds_strongly(object)) return;
     // Until its class is initialised, only the JVM holds a cache that comes from the class data archive.
     const Holder::Kind held_by = holders[holders.of(object)].kind;
     if (held_by != Holder::Kind::jni && held_by != Holder::Kind::other)
-      tally.add(WasteKind::boxed_numbers,
-                {object, heap.bytes(object) - std::min(needed, heap.bytes(object))});
-  }
+      found.push_back({object, heap.bytes(object) - std::min(needed, heap.bytes(object))});
+  };
+  for_each_found<WasteTally::Item>(
+      heap.size(), examine, [&](const WasteTally::Item& item) { tally.add(WasteKind::boxed_numbers, item); });
 }
 
 }  // namespace

@@ -6,20 +6,28 @@
 
 namespace heapreel {
 
+namespace {
+
+constexpr HolderId not_yet_known{raw(HolderId::none) - 1};
+
+}  // namespace
+
 WasteTally::WasteTally(const Holders& holders)
-    : holders_(holders), program_holders_(filled_column(holders.tree().graph().size(), HolderId::none)) {
-  const OwnerTree& tree = holders.tree();
-  std::vector<bool> is_programs(holders.size());
-  for (std::uint32_t id = 0; id < holders.size(); ++id) is_programs[id] = holders.is_programs(HolderId{id});
-  for (const ObjectIndex object : tree.order()) {
-    const HolderId holder = holders.of(object);
-    if (holder != HolderId::none && is_programs[raw(holder)]) {
-      program_holders_[object] = holder;
-    } else if (tree.parent(object) != no_object && tree.edge_to(object).slot < vm_slot) {
-      // What lies behind an object's class is not the doing of whoever holds the object.
-      program_holders_[object] = program_holders_[tree.parent(object)];
+    : holders_(holders), program_holders_(filled_column(holders.tree().graph().size(), not_yet_known)) {}
+
+HolderId WasteTally::program_holder(ObjectIndex object) {
+  const OwnerTree& tree = holders_.tree();
+  ObjectIndex top = object;
+  for (; program_holders_[top] == not_yet_known; top = tree.parent(top)) {
+    const bool is_programs = holders_.is_programs(holders_.of(top));
+    // What lies behind an object's class is not the doing of whoever holds the object.
+    if (is_programs || tree.parent(top) == no_object || tree.edge_to(top).slot >= vm_slot) {
+      program_holders_[top] = is_programs ? holders_.of(top) : HolderId::none;
+      break;
     }
   }
+  for (; object != top; object = tree.parent(object)) program_holders_[object] = program_holders_[top];
+  return program_holders_[top];
 }
 
 void WasteTally::add(WasteKind kind, std::span<const Item> items) {
@@ -27,7 +35,7 @@ void WasteTally::add(WasteKind kind, std::span<const Item> items) {
   for (const Item& item : items) {
     if (item.bytes == 0) continue;
     const HolderId nearest = holders_.of(item.held_as);
-    const HolderId own = program_holders_[item.held_as];
+    const HolderId own = program_holder(item.held_as);
     const HolderId holder = own == HolderId::none ? nearest : own;
     const HolderId inside = holder == nearest ? HolderId::none : nearest;
     const ClassId type = holders_.tree().snapshot().class_id(item.object);

@@ -35,8 +35,11 @@ class WasteTally {
     Amount of_last_call;
   };
 
+  /// The nearest holder that is the program's own, or `none`.
+  HolderId program_holder(ObjectIndex object);
+
   const Holders& holders_;
-  Column<HolderId> program_holders_;  ///< By object: the nearest that is the program's own, or `none`.
+  Column<HolderId> program_holders_;  ///< By object: what `program_holder` has found so far.
   std::map<std::tuple<WasteKind, HolderId, HolderId, ClassId>, Sum> sums_;
   std::uint64_t calls_ = 0;
 };

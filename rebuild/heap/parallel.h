@@ -64,4 +64,15 @@ void find_then_use_in_order(std::size_t count, const Find& find, const Use& use)
                                                      [&](std::vector<Item>* items) { use(*items); }));
 }
 
+/// The same, one index and one item at a time: `find(index, items)` and `use(item)`.
+template <typename Item, typename Find, typename Use>
+void for_each_found(std::size_t count, const Find& find, const Use& use) {
+  find_then_use_in_order<Item>(
+      count,
+      [&](std::size_t first, std::size_t last, std::vector<Item>& items) {
+        for (std::size_t index = first; index < last; ++index) find(index, items);
+      },
+      [&](const std::vector<Item>& items) { std::ranges::for_each(items, use); });
+}
+
 }  // namespace heapreel

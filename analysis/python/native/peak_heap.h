@@ -1,7 +1,7 @@
 // How large a trace's heap gets, which is what the memory for its analysis follows from.
 #pragma once
 
-#include "analysis/diff/progress.h"
+#include "rebuild/heap/progress.h"
 #include "rebuild/replay/recording.h"
 
 namespace heapreel::python {

@@ -1,5 +1,6 @@
 // The whole view stands in the address, as `#/class?name=App&at=after:7`, so that links, reloading, Back and
-// Forward all work. Nothing else holds a choice of the reader's.
+// Forward all work. Nothing else holds a choice of the reader's. The build needs only Debian's packages, which include
+// no router for React.
 import { useSyncExternalStore } from "react";
 
 /** An empty or undefined value leaves its parameter out. */

@@ -1,5 +1,6 @@
 #include "analysis/graph/dominators.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <boost/graph/dominator_tree.hpp>
@@ -64,6 +65,53 @@ std::vector<std::size_t> boosts_dominators(const HeapGraph& graph) {
   boost::lengauer_tarjan_dominator_tree(live, graph.size(), index, map(numbers), map(parents), by_number,
                                         map(dominators));
   return dominators;
+}
+
+std::vector<std::string> lines_of(const Ownership& ownership) {
+  std::vector<std::string> lines;
+  for (const Owner& owner : ownership.owners) {
+    std::string line =
+        fmt::format("{} {} {} {}", owner.holder, owner.by_way_of, owner.objects, to_string(owner.path));
+    for (const Step& step : owner.path.steps) line += fmt::format(" {}", raw(step.id));
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+TEST(Owners, AreTheSameWithAnIndexAsWithout) {
+  std::mt19937 random(7);
+  for (int round = 0; round < 300; ++round) {
+    HeapBuilder builder;
+    const ObjectIndex count = 2 + random() % 30;
+    for (ObjectIndex object = 0; object < count; ++object)
+      builder.object(fmt::format("Type{}", random() % 4));
+    for (ObjectIndex edge = 0; edge < 2 * count; ++edge) {
+      const ObjectIndex target = random() % count;
+      builder.set(random() % count, fmt::format("field{}", random() % 3),
+                  random() % 8 == 0 ? builder.reference(Strength::weak, target) : target);
+    }
+    const ObjectIndex key = builder.object("java.lang.ThreadLocal");
+    builder.set(random() % count, "local", key);
+    const ObjectIndex entry =
+        builder.reference(Strength::weak, key, "java.lang.ThreadLocal$ThreadLocalMap$Entry");
+    builder.set(entry, "value", random() % count);
+    builder.set(random() % count, "entry", entry);
+    builder.set_static("App", "first", random() % count);
+    builder.stack_root(random() % count, "main");
+    const Snapshot heap = builder.build();
+    const HeapGraph graph(heap);
+    const Structures structures(heap.catalog());
+    const OwnerTree whole(graph, structures);
+    const OwnerIndex index(whole);
+
+    for (ObjectIndex object = 0; object < count; ++object) {
+      const std::vector asked{object};
+      const Ownership plain = owners_of(graph, structures, asked);
+      const Ownership quick = owners_of(graph, structures, asked, reachability(graph), &index);
+      ASSERT_EQ(lines_of(quick), lines_of(plain)) << "round " << round << ", object " << object;
+      EXPECT_EQ(quick.unreachable, plain.unreachable);
+    }
+  }
 }
 
 TEST(Dominators, EqualBruteForceAndBoostOnRandomGraphs) {
@@ -172,6 +220,24 @@ TEST(AtScale, AListOfTenMillionNodes) {
   EXPECT_EQ(dominators.immediate(0), 1);
   const std::vector<std::vector<ObjectIndex>> ends{{2, nodes + 1}};
   EXPECT_EQ(retained_by_groups(graph, ends)[0].objects, nodes + 1);
+}
+
+TEST(AtScale, ASearchReportsItsProgressAndStopsIfThatThrows) {
+  const Snapshot heap = linked_list(1'000'000);
+  const HeapGraph graph(heap);
+  const Structures structures(heap.catalog());
+  const std::vector<std::function<void(const Progress&)>> searches{
+      [&](const Progress& progress) { const Dominators dominators(graph, progress); },
+      [&](const Progress& progress) { const OwnerTree tree(graph, structures, {.progress = progress}); }};
+
+  for (const auto& search : searches) {
+    std::vector<double> shares;
+    search([&](double done, double total) { shares.push_back(done / total); });
+    ASSERT_GE(shares.size(), 3);
+    EXPECT_TRUE(std::ranges::is_sorted(shares));
+    EXPECT_LE(shares.back(), 1);
+    EXPECT_THROW(search([](std::size_t, std::size_t) { throw std::range_error("stop"); }), std::range_error);
+  }
 }
 
 TEST(AtScale, AnObjectWithAMillionReferrers) {
