@@ -39,7 +39,11 @@ inline Output write_varint(Output out, std::uint64_t value) {
 
 class VarintWriter {
  public:
-  void put(std::uint64_t value) { write_varint(std::back_inserter(bytes_), value); }
+  void put(std::uint64_t value) {
+    if (value < 0x80) [[likely]]
+      return bytes_.push_back(static_cast<std::uint8_t>(value));
+    write_varint(std::back_inserter(bytes_), value);
+  }
   /// Writes the difference from the value last given to this function.
   void put_delta(std::uint64_t value) {
     put(zigzag(value - previous_));
