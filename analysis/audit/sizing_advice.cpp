@@ -69,30 +69,51 @@ std::span<const Pause> from(std::span<const Pause> pauses, GcIndex first) {
   return {std::ranges::lower_bound(pauses, first, {}, &Pause::at), pauses.end()};
 }
 
-std::string time_text(std::uint64_t ns) { return readable(Nanoseconds{ns}); }
-
 std::string estimate_text(const TimeEstimate& time) {
-  return fmt::format("about {} ({} to {})", time_text(time.expected_ns), time_text(time.low_ns),
-                     time_text(time.high_ns));
+  return fmt::format("about {} ({} to {})", readable(Nanoseconds{time.expected_ns}),
+                     readable(Nanoseconds{time.low_ns}), readable(Nanoseconds{time.high_ns}));
 }
 
+/// Simulated pauses after start-up, beside the recorded ones of the same stretch of the run.
 struct Outcome {
   std::string flags;
   std::size_t collections = 0;
   TimeEstimate total;
   TimeEstimate worst;  ///< Of the whole run: a larger young generation lengthens start-up's pauses most.
+  std::size_t recorded_collections = 0;
+  std::uint64_t recorded_ns = 0;
+
+  double ratio() const {
+    return static_cast<double>(total.expected_ns + 1) / static_cast<double>(recorded_ns + 1);
+  }
 };
+
+/// The stretch begins and ends at a simulated pause. Otherwise a large eden would be charged for what
+/// start-up allocated, and not for the end of the run, which matters when it has only a few pauses.
+Outcome compare(const std::string& flags, const Prediction& prediction, const Demand& demand, GcIndex first) {
+  std::span<const Pause> simulated = from(prediction.pauses, first);
+  std::span<const Pause> recorded = from(demand.pauses, first);
+  if (first != GcIndex{} && simulated.size() > 1) {
+    const auto following = [&](const Pause& pause) {
+      return std::ranges::upper_bound(recorded, pause.at, {}, &Pause::at);
+    };
+    recorded = {following(simulated.front()), following(simulated.back())};
+    simulated = simulated.subspan(1);
+  }
+  Outcome outcome{flags, simulated.size(), PauseModel(demand.timed_pauses).total(simulated),
+                  prediction.worst_pause, recorded.size()};
+  for (const Pause& pause : recorded) outcome.recorded_ns += pause.ns;
+  return outcome;
+}
 
 std::vector<Outcome> outcomes_of(const std::vector<Candidate>& candidates, const Demand& demand,
                                  GcIndex first) {
-  const PauseModel model(demand.timed_pauses);
   std::vector<Outcome> outcomes;
   for (const auto& [flags, setting, heap_bytes] : candidates) {
     const Prediction prediction =
         simulate(heap_bytes == 0 ? demand : with_heap(demand, heap_bytes), {setting})[0];
-    if (!prediction.fits || !prediction.is_supported) continue;
-    const std::span<const Pause> judged = from(prediction.pauses, first);
-    outcomes.push_back({flags, judged.size(), model.total(judged), prediction.worst_pause});
+    if (prediction.fits && prediction.is_supported)
+      outcomes.push_back(compare(flags, prediction, demand, first));
   }
   return outcomes;
 }
@@ -101,19 +122,14 @@ std::string predicted_advice(const RunInfo& run, const Demand& demand, GcIndex f
   const bool is_g1 = run.collector == "G1";
   const std::vector<Outcome> outcomes =
       outcomes_of((is_g1 ? g1_candidates : generational_candidates)(run, demand), demand, first);
-  const std::span<const Pause> judged = from(demand.pauses, first);
-  std::uint64_t recorded_ns = 0;
-  for (const Pause& pause : judged) recorded_ns += pause.ns;
   // The simulated G1 may do better than the real one with the same goal. That is no saving.
-  std::uint64_t baseline_ns = recorded_ns;
+  double baseline = 1;
   if (is_g1 && !fixed_young_bytes(run)) {
     const Candidate unchanged{.setting = {.policy = g1_policy(), .pause_goal_ns = pause_goal_ns(run)}};
     for (const Outcome& outcome : outcomes_of({unchanged}, demand, first))
-      baseline_ns = std::min(baseline_ns, outcome.total.expected_ns);
+      baseline = std::min(baseline, outcome.ratio());
   }
-  const auto saving = [&](const Outcome& outcome) {
-    return 1 - static_cast<double>(outcome.total.expected_ns + 1) / static_cast<double>(baseline_ns + 1);
-  };
+  const auto saving = [&](const Outcome& outcome) { return 1 - outcome.ratio() / baseline; };
   double best = 0;
   for (const Outcome& outcome : outcomes) best = std::max(best, saving(outcome));
   if (best < least_saving) {
@@ -129,8 +145,8 @@ std::string predicted_advice(const RunInfo& run, const Demand& demand, GcIndex f
       "Try {}: by simulation, {}there would be {} in place of {}, with {} of pauses in place of {}. {} the "
       "longest pause of the whole run would go from {} to {}.",
       chosen.flags, first == GcIndex{} ? "" : "after start-up ", counted(chosen.collections, "collection"),
-      judged.size(), estimate_text(chosen.total), time_text(recorded_ns),
-      chosen.worst.expected_ns > worst_ns ? "In return," : "And", time_text(worst_ns),
+      chosen.recorded_collections, estimate_text(chosen.total), readable(Nanoseconds{chosen.recorded_ns}),
+      chosen.worst.expected_ns > worst_ns ? "In return," : "And", readable(Nanoseconds{worst_ns}),
       estimate_text(chosen.worst));
 }
 

@@ -6,12 +6,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 const rounds = 3;
-const runs = [
-  ["ecj", "1", "Serial"],
-  ["fop", "0.4", "Parallel"],
-  ["h2", "0.4", "G1"],
-  ["ecj", "1", "G1"],
-];
+/** With their scales. The audit finds nothing to advise for `xalan` and `lucene`. */
+const workloads = { h2: "0.4", fop: "1", ecj: "1", sunflow: "0.4" };
+const runs = Object.entries(workloads).flatMap((each) => ["Serial", "Parallel", "G1"].map((collector) => [...each, collector]));
 const folder = mkdtempSync(join(tmpdir(), "heapreel-advice-"));
 const trace = join(folder, "run.reel");
 const log = join(folder, "gc.log");
