@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "rebuild/heap/fields.h"
+
 namespace heapreel {
 namespace {
 
@@ -103,6 +105,28 @@ void Accounts::place(ObjectIndex object) {
   marks_[object] = of(parent) | (continues ? structure_mark : 0);
 }
 
+/// For a strongly held reference object.
+void Accounts::count_reference(ObjectIndex object, bool is_young) {
+  const Snapshot& snapshot = tree().snapshot();
+  Account& account = accounts_[of(object)];
+  const auto field = [&](std::string_view name) {
+    return target_of(snapshot, object, "java.lang.ref.Reference", name);
+  };
+  const ObjectIndex referent = field("referent");
+  if (snapshot.class_of(object).referent_strength == Strength::final) {
+    if (referent == no_object || tree().parent(referent) != object) return;
+    account.new_finalizable += is_young ? 1 : 0;
+    account.stale_references += tree().holds_strongly(referent) ? 1 : 0;
+  } else if (referent == no_object && is_in_structure(object)) {
+    // One that is still on the collector's list was cleared just now, so the program has had no chance at it.
+    if (field("discovered") == no_object) {
+      ++account.stale_references;
+    } else if (is_young) {
+      ++account.new_references;
+    }
+  }
+}
+
 void Accounts::charge(ObjectIndex object) {
   const Snapshot& snapshot = tree().snapshot();
   Account& account = accounts_[of(object)];
@@ -115,8 +139,12 @@ void Accounts::charge(ObjectIndex object) {
     account.new_soft_bytes += is_young ? soft : 0;
     if (parent != no_object && tree().holds_strongly(parent) && is_in_structure(parent) && is_new(parent))
       ++account.new_references;
+    if (tree().strength(object) == Strength::final)
+      account.history.add(schedule_, {.amount = {1, snapshot.bytes(object)}}, false, born,
+                          schedule_.clock.last());
     return;
   }
+  if (snapshot.class_of(object).referent_strength != Strength::strong) count_reference(object, is_young);
   const bool is_array = snapshot.class_of(object).shape == Shape::reference_array;
   const std::span<const ObjectIndex> slots = snapshot.slots(object);
   const auto references = is_array ? slots.size() - std::ranges::count(slots, no_object) : 0;
@@ -127,10 +155,6 @@ void Accounts::charge(ObjectIndex object) {
   if (const ClassId type = is_young && weight.classes > 0 ? snapshot.class_stood_for(object) : ClassId::none;
       type != ClassId::none)
     account.new_generated_classes += classes_.is_namesake(type) ? 1 : 0;
-
-  if (is_young && parent != no_object && snapshot.class_of(parent).referent_strength == Strength::final &&
-      tree().edge_to(object).strength == Strength::final)
-    ++account.new_finalizable;
 
   if (parent == no_object) {
     if (is_young && tree().root_at(object).kind == RootKind::thread) ++account.threads_gained;

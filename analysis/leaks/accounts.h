@@ -26,11 +26,12 @@ struct Account {
   AccountId above = no_account;  ///< Where its first object hangs.
   SizeHistory history;
 
-  std::uint64_t soft_bytes = 0;      ///< Held only softly, and not in the history.
-  std::uint64_t new_soft_bytes = 0;  ///< The part of that which is new.
-  std::uint64_t new_references = 0;  ///< New entries that are references for the collector to clear.
-  std::uint64_t new_finalizable =
-      0;  ///< New objects that wait in the finalizer's queue, which it cannot clear.
+  std::uint64_t soft_bytes = 0;       ///< Held only softly, and not in the history.
+  std::uint64_t new_soft_bytes = 0;   ///< The part of that which is new.
+  std::uint64_t new_references = 0;   ///< New entries that are references for the collector to clear.
+  std::uint64_t new_finalizable = 0;  ///< New objects that await their finalizer, queued or not.
+  /// Entries that the collector has cleared or queued for the finalizer, and that the program has left there.
+  std::uint64_t stale_references = 0;
   std::uint64_t new_generated_classes = 0;  ///< New classes that are named like earlier ones.
   std::int64_t threads_gained = 0;
 
@@ -76,6 +77,7 @@ class Accounts {
   AccountId open_for_root(const Root& root);
   void place(ObjectIndex object);
   void charge(ObjectIndex object);
+  void count_reference(ObjectIndex object, bool is_young);
   void charge_dead(Departures& departures);
   std::uint32_t mark_at(const Anchor& anchor, ObjectIndex source);
 

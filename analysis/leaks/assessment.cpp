@@ -1,6 +1,7 @@
 #include "analysis/leaks/assessment.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -82,9 +83,9 @@ class Assessor {
     return bytes_.back() >= all.back().level ? trend_of(all) : Trend{};
   }
 
-  Trend read_steps(const Levels& levels, Clock clock) const {
+  Trend read_steps(const Levels& levels, Clock clock, StepTime known) const {
     const auto first = std::ranges::lower_bound(clock_.states(), start_) - clock_.states().begin();
-    return trend_of_steps(readings(levels, clock, 0, false), first);
+    return trend_of_steps(readings(levels, clock, 0, false), first, known);
   }
 
   /// What is short-lived only adds noise. But entries also grow old in a cache that has long been full, so
@@ -115,10 +116,12 @@ class Assessor {
     const Weight& arrived = history_.arrived;
     const double entries = std::max(static_cast<double>(arrived.entries), gain(entries_));
     if (entries < 1) return 0;
-    // The elements that came and went in an old array are not counted, so only its net gain can be divided.
-    return (arrived.entries > 0 ? static_cast<double>(arrived.amount.bytes - arrived.array_bytes)
-                                : std::max(gain(bytes_), 0.0)) /
-           entries;
+    // Arrays do not show how many elements arrived, so only their net gain can be divided. Those that came
+    // and went in an old array are not counted, and those of a replaced array are counted again in each copy.
+    const double net = std::max(gain(bytes_), 0.0) / std::max(gain(entries_), 1.0);
+    if (arrived.entries == 0) return net;
+    const double gross = static_cast<double>(arrived.amount.bytes - arrived.array_bytes) / entries;
+    return history_.left.elements > history_.left.entries / 2 ? std::max(gross, net) : gross;
   }
 
   void read_by(Clock clock) {
@@ -138,7 +141,10 @@ class Assessor {
     looks_.back().is_rough = true;
     // Before the window, only a holder's own structure was charged to it.
     const bool has_entries = std::ranges::max(entries_) > 0;
-    has_entries ? of_entries(read_steps(entries_, clock)) : of_bytes(read_steps(bytes_, clock));
+    const bool is_replaced = is_buffer() && history_.left.amount.objects > 0;
+    has_entries ? of_entries(read_steps(entries_, clock, StepTime::at_reading))
+                : of_bytes(read_steps(bytes_, clock,
+                                      is_replaced ? StepTime::between_readings : StepTime::at_reading));
     if (schedule_.window.is_read_between_states) of_bytes(read_between_states(clock));
   }
 
@@ -166,6 +172,21 @@ class Assessor {
     return !is_clearly_steady && slower->trend.fall_error < other->trend.fall_error;
   }
 
+  /// A leak that makes each request dearer, and a cache that fills under a rising load, both slow by the
+  /// bytes allocated and not by the time of day. Only a longer run can tell them apart.
+  bool clocks_disagree() const {
+    const std::size_t looks_per_clock = looks_.size() / 2;
+    return std::ranges::any_of(
+        std::array{sharpest(&ClockPoint::seconds), sharpest(&ClockPoint::allocated_bytes)},
+        [&](const Look* look) {
+          if (look == nullptr || look->trend.course != Course::steady || look->trend.fall > slowing_share)
+            return false;
+          const Trend& by_other = looks_[(look - looks_.data() + looks_per_clock) % looks_.size()].trend;
+          return by_other.course == Course::slowing &&
+                 by_other.fall - look->trend.fall > 2 * look->trend.fall_error;
+        });
+  }
+
   bool is_buffer() const { return history_.arrived.amount.objects <= history_.left.amount.objects + periods; }
 
   void choose() {
@@ -175,7 +196,10 @@ class Assessor {
         look.trend.course = Course::steady;
     }
     for (const Look& look : looks_) growth_.course = std::max(growth_.course, look.trend.course);
-    if (slows()) growth_.course = Course::slowing;
+    if (slows()) {
+      growth_.course = Course::slowing;
+      growth_.is_disputed = clocks_disagree();
+    }
     std::erase_if(looks_, [&](const Look& look) { return look.trend.course != growth_.course; });
     if (growth_.course == Course::unproven) return;
     // Where both the entries and the bytes show the growth, the bytes say how much.
@@ -187,6 +211,11 @@ class Assessor {
     if (!best.is_of_entries && growth_.is_of_entries && history_.arrived.array_bytes > 0)
       growth_.bytes += element_bytes * std::max(gain(entries_), 0.0);
     growth_.uncertainty = std::min(best.trend.margin / best.trend.rate, 1.0);
+    growth_.least_bytes = growth_.bytes * (1 - growth_.uncertainty);
+    for (const Look& look : looks_) {
+      const double least = (look.trend.rate - look.trend.margin) * look.bytes_per_rate;
+      growth_.least_bytes = std::max(growth_.least_bytes, std::min(least, growth_.bytes));
+    }
     growth_.periods = best.trend.periods;
   }
 

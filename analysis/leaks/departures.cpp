@@ -8,6 +8,7 @@ Weight& Weight::operator+=(const Weight& other) {
   amount += other.amount;
   array_bytes += other.array_bytes;
   entries += other.entries;
+  elements += other.elements;
   classes += other.classes;
   native_objects += other.native_objects;
   return *this;
@@ -20,7 +21,7 @@ Weight weight_of(const Structures& structures, const Catalog& catalog, ClassId t
   Weight weight{.amount = {1, bytes}};
   if (shape == Shape::reference_array) {
     weight.array_bytes = bytes;
-    weight.entries = traits.is_array_of_nodes ? 0 : references;
+    weight.entries = weight.elements = traits.is_array_of_nodes ? 0 : references;
   } else {
     weight.entries = traits.is_node || traits.is_thread ? 1 : 0;
     weight.classes = shape == Shape::class_object ? 1 : 0;

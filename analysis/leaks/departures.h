@@ -16,6 +16,12 @@
 
 namespace heapreel {
 
+/// Whether an object that is held this firmly adds to its holder's size. One that awaits its finalizer does,
+/// even before the collector has queued it. Otherwise a backlog would seem to slow down at its end.
+constexpr bool takes_room(Strength strength) {
+  return strength <= Strength::soft || strength == Strength::final;
+}
+
 struct Anchor {
   Referrer referrer;
   ClassId target = ClassId::none;  ///< The class of what the slot held.
@@ -26,8 +32,9 @@ struct Anchor {
 struct Weight {
   Amount amount;
   std::uint64_t array_bytes = 0;  ///< Of `amount`, the bytes of arrays of references.
-  std::int64_t entries =
-      0;  ///< Nodes, array elements and threads. They count only in the holder's own structure.
+  /// Nodes, array elements and threads. They count only in the holder's own structure.
+  std::int64_t entries = 0;
+  std::int64_t elements = 0;  ///< Of `entries`, those in arrays. A copy of an array has them again.
   std::int32_t classes = 0;
   std::int32_t native_objects = 0;
 

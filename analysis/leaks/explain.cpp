@@ -143,8 +143,11 @@ class Explainer {
   void gather() {
     find_starts();
     for (const ObjectIndex object : tree_.order()) {
-      if (!tree_.holds_strongly(object)) continue;
       const ObjectIndex parent = tree_.parent(object);
+      // What the collector has yet to queue for the finalizer will join the backlog.
+      if (tree_.strength(object) == Strength::final && parent != no_object)
+        cause_of_object_[object] = cause_of_object_[parent];
+      if (!tree_.holds_strongly(object)) continue;
       const AccountId account = accounts_.of(object);
       const std::uint8_t own = cause_of_account_[account];
       AccountId started = no_account;
@@ -266,9 +269,8 @@ class Explainer {
   /// If cutting one holder frees most of the leak, that is the one to fix. The others only share some of it,
   /// as a server's list of open connections shares the latest ones with a list that keeps them all.
   void lead_with_sufficient_holder(std::size_t cause, Leak& leak) const {
-    const auto found = std::ranges::find_if(leak.holders, [&](const LeakHolder& holder) {
-      return 2 * holder.freed_alone.bytes > leak.freed.bytes;
-    });
+    const auto found = std::ranges::find_if(
+        leak.holders, [&](const LeakHolder& holder) { return holder.frees_most_of(leak.freed); });
     if (found == leak.holders.end() || found == leak.holders.begin()) return;
     const AccountId account = holder_accounts_[cause][found - leak.holders.begin()];
     std::rotate(leak.holders.begin(), found, found + 1);

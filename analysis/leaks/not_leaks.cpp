@@ -63,8 +63,11 @@ bool NotLeaks::excuse(AccountId id, const Capacity& capacity) {
   const Levels entries = history.levels(accounts_.schedule(), SizeHistory::entries);
   const double new_entries = entries.back() - entries[accounts_.schedule().window.start] +
                              static_cast<double>(account.new_finalizable);
+  // Clearing helps only if the program then removes the entries.
+  const bool is_purged = static_cast<double>(account.stale_references) <
+                         stale_share * static_cast<double>(account.new_references);
   const bool is_clearable =
-      static_cast<double>(account.new_references) >= std::max(new_entries / 2, 2.0) ||
+      (is_purged && static_cast<double>(account.new_references) >= std::max(new_entries / 2, 2.0)) ||
       (account.new_soft_bytes > history.arrived.amount.bytes && account.new_generated_classes == 0);
   const auto generated = static_cast<double>(account.new_generated_classes);
   const bool only_loads_code = account.holder.name.ends_with("loaded classes") &&

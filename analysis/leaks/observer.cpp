@@ -195,7 +195,7 @@ class LeakObserver::Follower {
     const OwnerTree tree(graph, structures_, leak_tree_options());
     Departures departures = is_last ? std::move(*departures_) : *departures_;
     const auto is_dead = [&](ObjectIndex object) {
-      return !tree.reaches(object) || tree.strength(object) > Strength::soft;
+      return !tree.reaches(object) || !takes_room(tree.strength(object));
     };
     merlin_.settle(snapshot, is_dead, departures);
     return judge(tree, *clock_, std::move(departures), facts_, options_, std::exchange(earlier_, {}));

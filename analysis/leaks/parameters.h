@@ -43,6 +43,9 @@ inline constexpr double least_native_objects = 8;
 inline constexpr double bytes_per_new_class = 16 << 10;
 /// A fixed number of slots is a bound if filling them all would take at most this share of the free heap.
 inline constexpr double bounded_heap_share = 0.5;
+/// A weak cache removes its cleared entries. It keeps fewer of them than this share of those still to be
+/// cleared.
+inline constexpr double stale_share = 0.25;
 /// A holder is mentioned if it has grown steadily by this much, or else if it is this large.
 inline constexpr double mentioned_growth_bytes = 1 << 10;
 inline constexpr double mentioned_bytes = 256 << 10;

@@ -20,7 +20,7 @@ Schedule::Schedule(const RunClock& run_clock, PointIndex end_of_start_up)
 void SizeHistory::add(const Schedule& schedule, Weight weight, bool in_structure, PointIndex birth,
                       PointIndex last_state) {
   const bool is_live = last_state == schedule.clock.last();
-  if (!in_structure) weight.entries = 0;
+  if (!in_structure) weight.entries = weight.elements = 0;
   const auto whole = static_cast<double>(weight.amount.bytes);
   const double own = whole - static_cast<double>(in_structure ? weight.array_bytes : 0);
   const auto count = static_cast<double>(weight.entries);

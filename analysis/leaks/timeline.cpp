@@ -13,7 +13,7 @@ struct SearchedState {
   SearchedState(Snapshot heap, const Structures& structures)
       : snapshot(std::move(heap)), graph(snapshot), tree(graph, structures, leak_tree_options()) {
     for (const ObjectIndex object : tree.order()) {
-      if (tree.strength(object) <= Strength::soft) live.emplace(snapshot.id(object), object);
+      if (takes_room(tree.strength(object))) live.emplace(snapshot.id(object), object);
     }
   }
 
@@ -31,7 +31,7 @@ void report_changes(const SearchedState& was, GcIndex then, const SearchedState&
                     Departures& departures) {
   const Snapshot& heap = was.snapshot;
   for (const ObjectIndex object : was.tree.order()) {
-    if (was.tree.strength(object) > Strength::soft) continue;
+    if (!takes_room(was.tree.strength(object))) continue;
     if (const auto later = is.live.find(heap.id(object)); later != is.live.end()) {
       const std::int64_t gained = std::int64_t{is.references(later->second)} - was.references(object);
       if (heap.class_of(object).is_array() && gained != 0)

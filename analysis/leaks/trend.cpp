@@ -64,7 +64,22 @@ bool has_stopped(std::span<const Reading> readings, double rate) {
   return readings.back().time - record.time > std::max(overdue_factor * longest_break, period / 2);
 }
 
-Trend fit(std::span<const Reading> lows, std::span<const Reading> readings) {
+/// Each step came at some time in the gap before it. Moves it to where in that gap a steady rate would put
+/// it, so that chance alone does not count against that rate. Returns how far the steps' span may be off.
+double place_on_line(std::span<Reading> steps, std::span<const double> gaps) {
+  const Reading first{steps.front().time - gaps.front() / 2, steps.front().level};
+  const Reading last{steps.back().time - gaps.back() / 2, steps.back().level};
+  for (std::size_t index = 0; index < steps.size() && last.level > first.level; ++index) {
+    Reading& step = steps[index];
+    const double due =
+        std::lerp(first.time, last.time, (step.level - first.level) / (last.level - first.level));
+    step.time = std::clamp(due, step.time - gaps[index], step.time);
+  }
+  return (gaps.front() + gaps.back()) / 2;
+}
+
+/// The time from the first low to the last may be off by `doubt`.
+Trend fit(std::span<const Reading> lows, std::span<const Reading> readings, double doubt = 0) {
   const double whole = lows.back().time - lows.front().time;
   Trend trend{.periods = lows.size() - 1};
   if (whole <= 0) return trend;
@@ -80,6 +95,7 @@ Trend fit(std::span<const Reading> lows, std::span<const Reading> readings) {
   const auto count = static_cast<double>(trend.periods);
   trend.margin = interval_factor.at(trend.periods) * std::sqrt(squares * count / (count - 1)) / whole;
   if (trend.rate <= 0) return trend;
+  trend.margin = std::max(trend.margin, trend.rate * doubt / whole);
   fit_fall(lows, trend);
   const bool slows = trend.fall > slowing_share && trend.fall > 2 * trend.fall_error;
   // A rate that falls fast widens the interval by itself.
@@ -97,20 +113,28 @@ Trend trend_of(std::span<const Reading> readings) {
   return fit(lows_of(readings), readings);
 }
 
-Trend trend_of_steps(std::span<const Reading> readings, std::size_t first) {
+Trend trend_of_steps(std::span<const Reading> readings, std::size_t first, StepTime known) {
+  // A pause often catches an array as it is copied, and then sees both the old one and the new one.
+  const auto level = [&](std::size_t index) {
+    return std::min(readings[index].level, readings[std::min(index + 1, readings.size() - 1)].level);
+  };
   std::vector<Reading> steps;  // The latest first.
+  std::vector<double> gaps;    // From the reading before each step.
   std::size_t earliest = 0;
   for (std::size_t index = readings.size(); index-- > 0;) {
     if (index <= first && (steps.empty() || steps.size() > fewest_steps)) break;
-    const double before = index == 0 ? 0 : readings[index - 1].level;
-    if (readings[index].level < before || steps.size() > periods) return {};
-    if (readings[index].level == before) continue;
-    steps.push_back(readings[index]);
+    const double before = index == 0 ? 0 : level(index - 1);
+    if (level(index) < before || steps.size() > periods) return {};
+    if (level(index) == before) continue;
+    steps.push_back({readings[index].time, level(index)});
+    gaps.push_back(index == 0 ? 0 : readings[index].time - readings[index - 1].time);
     earliest = index;
   }
   if (steps.empty()) return {};
   std::ranges::reverse(steps);
-  return fit(steps, readings.subspan(earliest));
+  std::ranges::reverse(gaps);
+  const double doubt = known == StepTime::between_readings ? place_on_line(steps, gaps) : 0;
+  return fit(steps, readings.subspan(earliest), doubt);
 }
 
 }  // namespace heapreel

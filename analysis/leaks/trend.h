@@ -37,8 +37,14 @@ struct Trend {
 /// The readings are in order of time.
 Trend trend_of(std::span<const Reading> readings);
 
+enum class StepTime : std::uint8_t {
+  at_reading,        ///< A step may be the sum of many small ones, up to the reading that shows it.
+  between_readings,  ///< It is one event, such as an array's replacement, at an unknown time before that.
+};
+
 /// For a level that never falls and rises in a few steps, as an array does that doubles. The steps are the
 /// periods. They are taken from before `readings[first]` too, if there are too few after it.
-Trend trend_of_steps(std::span<const Reading> readings, std::size_t first);
+Trend trend_of_steps(std::span<const Reading> readings, std::size_t first,
+                     StepTime known = StepTime::at_reading);
 
 }  // namespace heapreel

@@ -19,6 +19,7 @@ namespace {
 struct Stamp {
   GcIndex collection{};
   Referrer referrer;
+  bool was_in_transit = false;  ///< The referrer had just let go of it, and only a stack held it.
 
   /// The better stamp has the lower rank. Objects mostly hang on older ones, so preferring the oldest keeps
   /// the nodes of a doubly linked list from naming each other.
@@ -185,8 +186,23 @@ class Merlin::Stamps {
     for (const RootEvent& root : graph_.roots()) {
       if (is_weak(root.kind)) continue;
       const ObjectId id = rebuilder.heap().id_at(source.scale().position(root.target));
-      if (id != ObjectId::none) stamp(id, {state.collection, {.root = root.kind, .thread = root.thread}});
+      if (id == ObjectId::none || (root.kind == RootKind::stack && keeps_referrer(id, state.collection)))
+        continue;
+      stamp(id, {state.collection, {.root = root.kind, .thread = root.thread}});
     }
+  }
+
+  /// Extends the stamp of an object that a stack holds, if a slot has let go of it since the previous
+  /// collection.
+  bool keeps_referrer(ObjectId id, GcIndex collection) {
+    const auto found = stamps_.find(id);
+    if (found == stamps_.end()) return false;
+    Stamp& earlier = found.value();
+    if (earlier.referrer.id == ObjectId::none || earlier.was_in_transit ||
+        raw(earlier.collection) + 1 != raw(collection))
+      return false;
+    earlier = {collection, earlier.referrer, true};
+    return true;
   }
 
   void stamp_overwritten(const Rebuilder& rebuilder, GcIndex collection, DeathListener& listener) {

@@ -37,7 +37,10 @@ struct DeadObject {
   std::uint64_t bytes = 0;
   std::uint32_t references = 0;  ///< Its slots that are not null.
   GcIndex last_live{};           ///< The last collection after which it was live.
-  Referrer referrer;             ///< What held it last. Of several, the oldest object, and a root last.
+  /// What held it last. Of several, the oldest object, and a root last. A stack does not count if it
+  /// outlasted a slot by only one collection: that pause merely caught the object as it was removed or
+  /// replaced.
+  Referrer referrer;
   /// 0 if the referrer let go of it. Otherwise it died with its referrer, which is the last object that was
   /// reported with a depth of one less.
   std::uint32_t depth = 0;

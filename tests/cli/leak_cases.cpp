@@ -62,9 +62,7 @@ void add_runs(std::vector<CaseRun>& runs, const LeakCase& each, std::size_t turn
 /// A case that needs no collector of its own gets the same verdict under a concurrent one.
 void add_concurrent_runs(std::vector<CaseRun>& runs, const LeakCase& each, std::size_t turn) {
   const std::vector<Jvm> jvms = concurrent_jvms();
-  if (jvms.empty() || collectors_for(each).size() == 1 ||
-      each.answer.value("needs_cleared_references", false))
-    return;
+  if (jvms.empty() || collectors_for(each).size() == 1) return;
   if (!tests_everything()) {
     const auto place = std::ranges::find(always_concurrent, each.name);
     if (each.suffix.empty() && place != always_concurrent.end())
@@ -91,6 +89,19 @@ Words LeakCase::arguments(bool own_sizes) const {
 
 LeakCase leak_case(const std::string& name) {
   return {name, "", Json::parse(read_file(fs::path(HEAPREEL_CASES) / name / "expected.json"))};
+}
+
+Words CaseRun::arguments() const {
+  Words cycles;
+  if (leak_case.answer.value("needs_cleared_references", false)) {
+    // ZGC clears references only in its old generation.
+    if (jvm.collector == "Z")
+      cycles = {"-XX:ZCollectionIntervalMajor=0.05", "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:ZTenuringThreshold=1"};
+    if (jvm.collector == "Shenandoah")
+      cycles = {"-XX:+UnlockExperimentalVMOptions", "-XX:ShenandoahGuaranteedGCInterval=50"};
+  }
+  return cycles + leak_case.arguments(way != Way::default_flags);
 }
 
 std::string CaseRun::name() const {

@@ -32,6 +32,8 @@ struct CaseRun {
   Jvm jvm;
   Way way = Way::recorded;
 
+  /// The case's. If it needs cleared references, a concurrent collector is also made to run whole cycles.
+  Words arguments() const;
   std::string name() const;
 };
 

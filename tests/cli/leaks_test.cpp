@@ -20,14 +20,14 @@ class LeakTest : public CliTest {
         // The line that inserts is known only if one of the container's nodes is sampled.
         (setup.leak_case.answer.contains("inserted_at") ? Words{"--sample-interval", "16k"} : Words{}) +
         (setup.way == Way::recorded ? Words{"--"} : Words{"--no-final-gc", "--"}) +
-        setup.jvm.command(Words{"-XX:TieredStopAtLevel=1"} + setup.leak_case.arguments(true)));
+        setup.jvm.command(Words{"-XX:TieredStopAtLevel=1"} + setup.arguments()));
     ASSERT_EQ(result.status, setup.leak_case.answer.value("out_of_memory", false) ? 1 : 0) << result.err;
   }
 
   Json judge_with_default_flags(const CaseRun& setup) {
     const RunResult result =
         heapreel(Words{"leaks", "--format", "json", "-o", "answer.json", "--force", "--"} +
-                 setup.jvm.command(setup.leak_case.arguments(false)));
+                 setup.jvm.command(setup.arguments()));
     if (!setup.leak_case.answer.value("out_of_memory", false)) {
       EXPECT_EQ(result.status, 0) << result.err;
       EXPECT_TRUE(has(result.out, "done "));
@@ -126,7 +126,10 @@ void Cases::expect_known_answer() {
     for (Json& each : report[list]) each.erase("series");
   }
   SCOPED_TRACE(testing::Message() << setup.jvm << ": " << report.dump().substr(0, 2500));
-  EXPECT_EQ(report["verdict"], answer["leak"] == true ? "leak" : "clean");
+  // Without a collection or an observation, one state can show a leak but cannot rule one out.
+  const bool has_one_state =
+      answer.value("never_collects", false) && setup.way == Way::recorded && !setup.jvm.is_concurrent();
+  EXPECT_EQ(report["verdict"], answer["leak"] == true ? "leak" : has_one_state ? "inconclusive" : "clean");
   expect_no_innocent_blamed(report, answer);
   if (answer.value("rises", false)) expect_rise_admitted(report);
   if (answer["leak"] == true) expect_findings(report["findings"], answer);

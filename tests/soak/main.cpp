@@ -34,7 +34,7 @@ Words random_command(std::mt19937& random) {
     words = words + Words{"-XX:-G1UseAdaptiveIHOP", "-XX:InitiatingHeapOccupancyPercent=1",
                           "-XX:G1HeapWastePercent=0"};
   }
-  if (jvm.collector == "Z" || jvm.collector == "Shenandoah") {
+  if (jvm.is_concurrent()) {
     // They need more room, and size their generations themselves.
     std::erase_if(words, [](const std::string& word) { return word.starts_with("-Xm"); });
     words =

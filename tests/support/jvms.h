@@ -19,6 +19,7 @@ struct Jvm {
   int major = 0;
   std::string collector;  ///< `Serial`, `Parallel`, `G1`, `Z` or `Shenandoah`.
 
+  bool is_concurrent() const { return collector == "Z" || collector == "Shenandoah"; }
   std::string tool(const std::string& name) const { return home + "/bin/" + name; }
   /// `java`, the collector's flag, no log, and `arguments`.
   std::vector<std::string> command(const std::vector<std::string>& arguments) const;

@@ -80,6 +80,25 @@ TEST(Trend, ReadsAnArrayThatDoubles) {
   EXPECT_GE(found, 90);
 }
 
+TEST(Trend, AllowsForTheTimeBetweenReadingsWhenAnArrayDoubles) {
+  // It doubles at 2, 4, 8 and 16. The readings see the first three at once, and the last one late.
+  const std::vector<Reading> readings{{0, 0},   {1.9, 0}, {2.1, 2}, {3.9, 2}, {4.1, 4},
+                                      {7.9, 4}, {8.1, 8}, {12, 8},  {20, 16}, {24, 16}};
+  const Trend trend = trend_of_steps(readings, 5, StepTime::between_readings);
+  EXPECT_EQ(trend.course, Course::steady);
+  EXPECT_NEAR(trend.rate, 1, 0.01);
+  EXPECT_NEAR(trend.margin, 4.1 / 14, 0.01);
+
+  const std::vector<Reading> ever_later{{0, 0},  {1, 2},  {2, 2},   {3, 4},  {10, 4},
+                                        {11, 8}, {42, 8}, {43, 16}, {50, 16}};
+  EXPECT_NE(trend_of_steps(ever_later, 5, StepTime::between_readings).course, Course::steady);
+}
+
+TEST(Trend, ReadsAnArrayThatIsCaughtAsItIsCopied) {
+  const auto capacity = [](int t) { return t < 2 ? 0 : std::exp2(std::floor(std::log2(t))); };
+  EXPECT_EQ(read_steps([&](int t) { return capacity(t) + (t == 8 ? 4 : 0); }), Course::steady);
+}
+
 TEST(Trend, ReadsBurstsButNotOnesThatHaveStopped) {
   const auto bursts_at = [](const std::vector<int>& times) {
     return read_steps(

@@ -21,14 +21,17 @@ class Judging : public testing::Test {
     std::function<std::pair<int, int>(int step)> items;
     std::uint32_t item_bytes = 100;
     Strength strength = Strength::strong;
-    bool has_stale_copy = false;  ///< A stack word points at an array of all but the last item.
-    bool is_on_stack = false;     ///< No field holds the array, only a stack word.
-    int fixed_slots = 0;          ///< If set, the array has this length and is never replaced.
+    bool has_stale_copy = false;   ///< A stack word points at an array of all but the last item.
+    bool is_on_stack = false;      ///< No field holds the array, only a stack word.
+    int fixed_slots = 0;           ///< If set, the array has this length and is never replaced.
+    bool has_large_items = false;  ///< Every seventh has 50 times the bytes.
+    int cleared_items = 0;  ///< Halfway through the run, the collector clears the references to so many.
   };
 
   Snapshot state(int step) const {
     HeapBuilder heap;
     heap.reference(Strength::soft, heap.object("Item", {{"data", heap.bytes(0)}}));
+    heap.reference(Strength::weak, no_object);
     heap.array({});
     heap.class_object("App");
     std::map<int, ObjectIndex> shared;
@@ -42,9 +45,12 @@ class Judging : public testing::Test {
         }
         int born = 0;
         while ((shares_items ? never_released(born) : field.items(born)).second <= item) ++born;
-        const ObjectIndex data = heap.bytes(field.item_bytes);
+        const ObjectIndex data =
+            heap.bytes(field.has_large_items && item % 7 == 4 ? 50 * field.item_bytes : field.item_bytes);
         items.push_back(heap.object("Item", {{"data", data}}));
-        if (field.strength != Strength::strong) items.back() = heap.reference(field.strength, items.back());
+        if (field.strength != Strength::strong)
+          items.back() = heap.reference(
+              field.strength, item < field.cleared_items && step > steps / 2 ? no_object : items.back());
         if (shares_items) shared[item] = items.back();
         for (ObjectIndex object = data; object <= items.back(); ++object) {
           heap.set_id(object, (std::uint64_t{1} + born) << 40 | (shares_items ? 0 : place) << 32 |
@@ -71,7 +77,7 @@ class Judging : public testing::Test {
   LeakReport judge(int last = steps) {
     for (int step = 0; step <= last; ++step) {
       timeline.moments.push_back({static_cast<GcIndex>(step), step * std::uint64_t{1'000'000'000},
-                                  bytes_a_step * step, step == gap});
+                                  allocated ? allocated(step) : bytes_a_step * step, step == gap});
     }
     // Class ids must mean the same in every state, as they do in a trace.
     timeline.load = [this](GcIndex collection) { return state(static_cast<int>(raw(collection))); };
@@ -88,6 +94,7 @@ class Judging : public testing::Test {
   int gap = -1;
   int classes_a_step = 0;
   std::uint64_t bytes_a_step = 1 << 30;
+  std::function<std::uint64_t(int step)> allocated;  ///< In all, if not that much in every step.
 };
 
 TEST_F(Judging, FollowsAGrowingStructureThatChangesHands) {
@@ -130,6 +137,19 @@ TEST_F(Judging, RanksByGrowthAndNeverBySize) {
   ASSERT_EQ(report.ruled_out.size(), 1);
   EXPECT_EQ(report.ruled_out[0].reason, NotALeak::turnover);
   EXPECT_EQ(raw(report.ruled_out[0].since), 5);
+}
+
+TEST_F(Judging, CountsTheElementsOfACopiedArrayOnce) {
+  // The large items leave only the count of entries steady.
+  fields = {{.name = "drivers",
+             .items = [](int step) { return std::pair(0, step); },
+             .item_bytes = 10'000,
+             .has_large_items = true}};
+  const LeakReport report = judge();
+  ASSERT_EQ(report.findings.size(), 1);
+  const double gained = (16 + 2 * 49) * 10'000;
+  EXPECT_NEAR(report.findings[0].growth_bytes_per_s * report.findings[0].evidence.seconds, gained,
+              gained / 10);
 }
 
 TEST_F(Judging, DoesNotBlameAnOutgrownArrayOnAStack) {
@@ -185,6 +205,18 @@ TEST_F(Judging, ListsWhatALineBoundsOrIgnores) {
   EXPECT_EQ(report.ruled_out[1].reason, NotALeak::ignored);
 }
 
+TEST_F(Judging, LeavesGrowthUndecidedThatSlowsOnlyByTheBytesAllocated) {
+  // The requests come unevenly. Each leaves an item, and allocates more than the one before.
+  const auto requests = [](int step) { return 40 * step + static_cast<int>(12 * std::sin(step * 1.2)); };
+  fields = {{"tables", [=](int step) { return std::pair(0, requests(step)); }, 1000}};
+  allocated = [=](int step) { return std::uint64_t{1000} * requests(step) * (500 + requests(step)); };
+  const LeakReport report = judge();
+  EXPECT_EQ(report.verdict, Verdict::inconclusive);
+  ASSERT_FALSE(report.ruled_out.empty());
+  EXPECT_EQ(report.ruled_out[0].holder, "App.tables");
+  EXPECT_EQ(report.ruled_out[0].reason, NotALeak::undecided);
+}
+
 TEST_F(Judging, TellsARisingLoadFromABacklog) {
   // Step t brings 2t items, and each stays for three steps.
   const auto arrived = [](int t) { return std::max(t, 0) * (std::max(t, 0) + 1); };
@@ -217,6 +249,19 @@ TEST_F(Judging, RulesOutASoftCacheAndASawtooth) {
   ASSERT_EQ(report.ruled_out.size(), 2);
   EXPECT_EQ(report.ruled_out[0].reason, NotALeak::weak_cache);
   EXPECT_EQ(report.ruled_out[1].reason, NotALeak::sawtooth);
+}
+
+TEST_F(Judging, TellsAWeakCacheFromAListThatKeepsClearedReferences) {
+  fields = {{"listeners", [](int t) { return std::pair(0, 50 * t + 1); }, 100, Strength::weak}};
+  const LeakReport uncleared = judge();
+  EXPECT_EQ(uncleared.verdict, Verdict::clean);
+  ASSERT_FALSE(uncleared.ruled_out.empty());
+  EXPECT_EQ(uncleared.ruled_out[0].reason, NotALeak::weak_cache);
+
+  // Most of the window's entries are still to be cleared.
+  timeline.moments.clear();
+  fields[0].cleared_items = 500;
+  EXPECT_EQ(judge().verdict, Verdict::leak);
 }
 
 TEST_F(Judging, SeesThroughTearDownOnlyAtTheProgramsEnd) {

@@ -7,6 +7,7 @@
 
 #include "analysis/graph/reachability.h"
 #include "rebuild/lifetime/observer.h"
+#include "tests/support/fake_run.h"
 #include "tests/unit/lifetime/traces.h"
 
 namespace heapreel::test {
@@ -100,6 +101,44 @@ TEST(Merlin, IsNeverEarlyWhenObjectsComeBackToLife) {
   for_fake_traces(16, {.style = FakeStyle::varied, .steps = 100}, tallying(tally));
   EXPECT_GT(tally.exact, 1000U);
   EXPECT_EQ(tally.early, 0U);
+}
+
+/// A slot lets go of an object after collection 0, and a stack holds it in so many more.
+DeadObject death_after_a_stack_held_it(int collections) {
+  constexpr std::size_t stack_root = 0, global_root = 1;
+  FakeRun run(1);
+  FakeHeap& heap = run.heap();
+  const Serial object = heap.add_node(0), holder = heap.add_node(object);
+  heap.set_root(global_root, holder);
+  run.collect(FakeCollection::young);
+  heap.set_slot(holder, 0, 0);
+  heap.set_root(stack_root, object);
+  for (int round = 0; round < collections; ++round) run.collect(FakeCollection::young);
+  heap.set_root(stack_root, 0);
+  run.collect(FakeCollection::full);
+  run.finish();
+
+  struct Deaths : Observer, DeathListener {
+    void observe(Replay& replay) override { merlin.observe(replay, *this); }
+    void died(const DeadObject& dead) override { all.push_back(dead); }
+    Merlin merlin;
+    std::vector<DeadObject> all;
+  } deaths;
+  Replay replay{Recording(run.path())};
+  observe_trace(replay, std::array<Observer*, 1>{&deaths});
+  EXPECT_EQ(deaths.all.size(), 1);
+  return deaths.all.at(0);
+}
+
+TEST(Merlin, NamesTheSlotOfAnObjectThatOnePauseCaughtOnAStack) {
+  const DeadObject caught = death_after_a_stack_held_it(1);
+  EXPECT_EQ(caught.last_live, GcIndex{1});
+  EXPECT_NE(caught.referrer.id, ObjectId::none);
+
+  const DeadObject kept = death_after_a_stack_held_it(2);
+  EXPECT_EQ(kept.last_live, GcIndex{2});
+  EXPECT_EQ(kept.referrer.id, ObjectId::none);
+  EXPECT_EQ(kept.referrer.root, RootKind::stack);
 }
 
 void expect_nearly_exact(const std::function<void(const TraceCheck&)>& for_traces) {
