@@ -51,6 +51,8 @@ async function store(run, folder, seconds, settle) {
   return true;
 }
 
+const truthOf = ({ leak, slow }) => (slow ? "leaking slowly" : leak ? "leaking" : "healthy");
+
 async function judge(folder, name) {
   const expected = JSON.parse(fs.readFileSync(`${folder}/${name}.json`));
   const { stdout } = await execute(program, ["leaks", `${folder}/${name}.reel`, "--format", "json"], { maxBuffer: 1 << 28 });
@@ -63,8 +65,8 @@ function printScores(scores) {
   printTable([
     ["run", "truth", "outcome", "first", "at most two", "findings", "first finding"],
     ...scores.map(({ name, expected, report, outcome, first, concise }) => [
-      name, expected.leak ? "leak" : "healthy", outcome === "wrong" ? "WRONG" : outcome, yesOrNo(first), yesOrNo(concise),
-      report.findings.length, report.findings[0]?.holders[0] ?? "",
+      name, truthOf(expected), outcome === "wrong" ? "WRONG" : outcome, yesOrNo(first), yesOrNo(concise),
+      report.findings.length, (report.findings[0] ?? (expected.slow && report.watch?.[0]))?.holders?.[0] ?? "",
     ]),
   ]);
   const totals = (label, group) => [
@@ -75,8 +77,7 @@ function printScores(scores) {
   console.log();
   printTable([
     ["", "runs", "right", "wrong", "inconclusive", "first", "at most two"],
-    totals("healthy", scores.filter((each) => !each.expected.leak)),
-    totals("leaking", scores.filter((each) => each.expected.leak)),
+    ...["healthy", "leaking", "leaking slowly"].map((truth) => totals(truth, scores.filter((each) => truthOf(each.expected) === truth))),
   ]);
 }
 

@@ -3,14 +3,17 @@
 /**
  * `outcome` is right, wrong or inconclusive. For a leak that was reported, `first` says whether the first finding names one of
  * the right holders; a leak that is missed, or blamed on others alone, is wrong.
+ *
+ * A `slow` leak needs longer than the horizon to fill a large heap. There it must not make the verdict `leak`, and must lead
+ * `watch` for that reason.
  */
-export function score(expected, { verdict, findings }) {
+export function score(expected, { verdict, findings, watch }) {
   if (verdict === "inconclusive") return { outcome: "inconclusive", passes: true };
   if (!expected.leak) return { outcome: verdict === "clean" ? "right" : "wrong", passes: verdict === "clean" };
-  const place = findings.findIndex((finding) => finding.holders.some((holder) => expected.holder.includes(holder)));
-  const right = verdict === "leak" && place >= 0;
-  const first = right && place === 0;
-  return { outcome: right ? "right" : "wrong", first, concise: right && findings.length <= 2, passes: first && findings.length <= 2 };
+  const reported = expected.slow && verdict === "clean" ? watch.filter(({ reason }) => reason === "beyond_horizon") : findings;
+  const place = reported.findIndex((finding) => finding.holders.some((holder) => expected.holder.includes(holder)));
+  const [first, concise] = [place === 0, place >= 0 && reported.length <= 2];
+  return { outcome: place >= 0 ? "right" : "wrong", first, concise, passes: first && concise };
 }
 
 /** The goal: every run passes, and at most one in ten is inconclusive. */

@@ -22,6 +22,15 @@ test("a run passes only if its leak is first, in at most two findings", () => {
   assert.ok(!meetsGoal([...right, undecided, undecided]));
 });
 
+test("only a leak that is known to be slow may pass by leading the watch list", () => {
+  const leaking = { leak: true, holder: ["Shop.orders"] };
+  const watching = (name, reason) => ({ verdict: "clean", findings: [], watch: [{ holders: [name], reason }] });
+  assert.ok(score({ ...leaking, slow: true }, watching("Shop.orders", "beyond_horizon")).passes);
+  assert.ok(!score({ ...leaking, slow: true }, watching("Shop.orders", "too_small")).passes);
+  assert.ok(!score({ ...leaking, slow: true }, watching("A.a", "beyond_horizon")).passes);
+  assert.ok(!score(leaking, watching("Shop.orders", "beyond_horizon")).passes);
+});
+
 const skip = !fs.existsSync(unpacked) && "the servers are not unpacked: ./dev test does that";
 
 test("three short runs get their known answers, and again from the stored traces", { skip }, () => {

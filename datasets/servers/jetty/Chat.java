@@ -10,6 +10,7 @@ import javax.servlet.http.*;
 @WebServlet(urlPatterns = "/chat/*", loadOnStartup = 1, asyncSupported = true)
 public class Chat extends HttpServlet {
     final Queue<Poll> waiting = new ConcurrentLinkedQueue<>();
+    final List<Watcher> watchers = new CopyOnWriteArrayList<>();
     final Deque<String> history = new ArrayDeque<>();
 
     /** A request that waits for the next message. Nobody writes in time, so each one times out. */
@@ -31,6 +32,9 @@ public class Chat extends HttpServlet {
         @Override public void onStartAsync(AsyncEvent event) {}
     }
 
+    /** Someone who wants to hear of new messages, with the page that they saw last. */
+    record Watcher(String address, String seen) {}
+
     static final class Hits {
         final LongAdder count = new LongAdder();
         final long[] byHour = new long[24];
@@ -43,6 +47,7 @@ public class Chat extends HttpServlet {
             case "say" -> say(request.getSession().getId() + ": " + request.getParameter("text"));
             case "leave" -> request.getSession().invalidate();
             case "history", "message" -> response.getWriter().print(transcript());
+            case "watch" -> watchers.add(new Watcher(request.getRemoteAddr(), transcript()));
             case "poll", "old-poll" -> {
                 Poll poll = new Poll(request.startAsync(), path[1].equals("poll"));
                 poll.context.setTimeout(1000);

@@ -11,6 +11,7 @@ public class Client {
                 case "polls" -> { if (n % 4 == 0) poll(reader, "/chat/poll"); }
                 case "stale_polls" -> { if (n % 4 == 0) poll(reader, "/chat/old-poll"); }
                 case "route_counters" -> { if (n % 3 == 0) reader.get("/chat/message/" + n, 200); }
+                case "watchers" -> { if (n % 20 == 0) reader.get("/chat/watch", 200); }
                 default -> throw new IllegalArgumentException(load.scenario);
             }
         });
