@@ -93,7 +93,7 @@ struct Outcome {
 Outcome compare(const std::string& flags, const Prediction& prediction, const Demand& demand, GcIndex first) {
   std::span<const Pause> simulated = from(prediction.pauses, first);
   std::span<const Pause> recorded = from(demand.pauses, first);
-  if (first != GcIndex{} && simulated.size() > 1) {
+  if (first != GcIndex{} && simulated.size() > 1 && simulated.front().at != simulated.back().at) {
     const auto following = [&](const Pause& pause) {
       return std::ranges::upper_bound(recorded, pause.at, {}, &Pause::at);
     };
@@ -144,10 +144,10 @@ std::string predicted_advice(const RunInfo& run, const Demand& demand, GcIndex f
   return fmt::format(
       "Try {}: by simulation, {}there would be {} in place of {}, with {} of pauses in place of {}. {} the "
       "longest pause of the whole run would go from {} to {}.",
-      chosen.flags, first == GcIndex{} ? "" : "after start-up ", counted(chosen.collections, "collection"),
-      chosen.recorded_collections, estimate_text(chosen.total), readable(Nanoseconds{chosen.recorded_ns}),
-      chosen.worst.expected_ns > worst_ns ? "In return," : "And", readable(Nanoseconds{worst_ns}),
-      estimate_text(chosen.worst));
+      chosen.flags, first == GcIndex{} ? "" : "in a stretch after start-up ",
+      counted(chosen.collections, "collection"), chosen.recorded_collections, estimate_text(chosen.total),
+      readable(Nanoseconds{chosen.recorded_ns}), chosen.worst.expected_ns > worst_ns ? "In return," : "And",
+      readable(Nanoseconds{worst_ns}), estimate_text(chosen.worst));
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ class OwnerSearch {
   OwnerSearch(const OwnerTree& tree, const std::vector<bool>& asked)
       : tree_(tree), asked_(asked), is_on_way_(asked.size()), onward_(asked.size()) {}
 
-  /// Empty if a path that it needs passes through one of the objects.
+  /// Gives nullopt if a path that it needs passes through one of the objects.
   std::optional<std::vector<Owner>> run() {
     const auto is_direct = [&](const Edge& edge) { return asked_[edge.target]; };
     const auto is_upstream = [&](const Edge& edge) {

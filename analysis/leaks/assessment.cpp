@@ -100,7 +100,7 @@ class Assessor {
     return fits && trend.periods >= fewest_periods ? trend : Trend{};
   }
 
-  /// An entry that is just being removed when the program pauses is last held by a stack, and counts for
+  /// An entry that is just being removed when the program pauses may be last held by a stack, and count for
   /// that. Its holder then seems to have had one entry less than it did, which looks like growth towards the
   /// end.
   double misplaced_bytes() const {
@@ -118,7 +118,8 @@ class Assessor {
     if (entries < 1) return 0;
     // Arrays do not show how many elements arrived, so only their net gain can be divided. Those that came
     // and went in an old array are not counted, and those of a replaced array are counted again in each copy.
-    const double net = std::max(gain(bytes_), 0.0) / std::max(gain(entries_), 1.0);
+    const double rise = entries_.back() - *std::min_element(entries_.begin() + start_, entries_.end());
+    const double net = std::max(gain(bytes_), 0.0) / std::max(rise, 1.0);
     if (arrived.entries == 0) return net;
     const double gross = static_cast<double>(arrived.amount.bytes - arrived.array_bytes) / entries;
     return history_.left.elements > history_.left.entries / 2 ? std::max(gross, net) : gross;
@@ -175,6 +176,7 @@ class Assessor {
   /// A leak that makes each request dearer, and a cache that fills under a rising load, both slow by the
   /// bytes allocated and not by the time of day. Only a longer run can tell them apart.
   bool clocks_disagree() const {
+    // `read_by` has added the same looks in the same order for each clock.
     const std::size_t looks_per_clock = looks_.size() / 2;
     return std::ranges::any_of(
         std::array{sharpest(&ClockPoint::seconds), sharpest(&ClockPoint::allocated_bytes)},
@@ -211,10 +213,11 @@ class Assessor {
     if (!best.is_of_entries && growth_.is_of_entries && history_.arrived.array_bytes > 0)
       growth_.bytes += element_bytes * std::max(gain(entries_), 0.0);
     growth_.uncertainty = std::min(best.trend.margin / best.trend.rate, 1.0);
-    growth_.least_bytes = growth_.bytes * (1 - growth_.uncertainty);
+    // A rough reading of the bytes does not undo what a sharp one of the entries has proven.
     for (const Look& look : looks_) {
       const double least = (look.trend.rate - look.trend.margin) * look.bytes_per_rate;
-      growth_.least_bytes = std::max(growth_.least_bytes, std::min(least, growth_.bytes));
+      const double its_own = look.trend.margin / look.trend.rate;
+      growth_.uncertainty = std::min(growth_.uncertainty, std::max(its_own, 1 - least / growth_.bytes));
     }
     growth_.periods = best.trend.periods;
   }

@@ -19,9 +19,10 @@ struct Growth {
   bool follows_load = false;   ///< A backlog that grew no faster than the rate of arrivals did.
   double bytes = 0;            ///< Gained in the window, by the estimate.
   double uncertainty = 0;      ///< Half the interval's width, as a share of the estimate.
-  double least_bytes = 0;      ///< What the surest reading proves.
   double net_bytes = 0;        ///< The plain difference between the window's end and its start.
   std::size_t periods = 0;
+
+  double least_bytes() const { return bytes * (1 - uncertainty); }
 };
 
 /// Reads the entries and the bytes, of all objects and of the long-lived ones, by the time of day and by the

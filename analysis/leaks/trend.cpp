@@ -114,9 +114,11 @@ Trend trend_of(std::span<const Reading> readings) {
 }
 
 Trend trend_of_steps(std::span<const Reading> readings, std::size_t first, StepTime known) {
+  const bool is_replaced = known == StepTime::between_readings;
   // A pause often catches an array as it is copied, and then sees both the old one and the new one.
   const auto level = [&](std::size_t index) {
-    return std::min(readings[index].level, readings[std::min(index + 1, readings.size() - 1)].level);
+    const std::size_t next = is_replaced ? std::min(index + 1, readings.size() - 1) : index;
+    return std::min(readings[index].level, readings[next].level);
   };
   std::vector<Reading> steps;  // The latest first.
   std::vector<double> gaps;    // From the reading before each step.
@@ -133,8 +135,14 @@ Trend trend_of_steps(std::span<const Reading> readings, std::size_t first, StepT
   if (steps.empty()) return {};
   std::ranges::reverse(steps);
   std::ranges::reverse(gaps);
-  const double doubt = known == StepTime::between_readings ? place_on_line(steps, gaps) : 0;
-  return fit(steps, readings.subspan(earliest), doubt);
+  if (!is_replaced) return fit(steps, readings.subspan(earliest));
+  const double doubt = place_on_line(steps, gaps);
+  Trend trend = fit(steps, readings.subspan(earliest), doubt);
+  if (trend.course == Course::unproven) return trend;
+  // By the readings' own times, the last period can look longer than it was.
+  const double last_period = steps.back().time - steps[steps.size() - 2].time;
+  if (readings.back().time - steps.back().time > overdue_factor * last_period) trend.course = Course::stopped;
+  return trend;
 }
 
 }  // namespace heapreel

@@ -184,7 +184,7 @@ class Judge {
     leak.release_known = !facts_.follows_gap;
     double least = 0;
     for (const AccountId account : all)
-      least += growths_[account].course == Course::steady ? growths_[account].least_bytes : 0;
+      least += growths_[account].course == Course::steady ? growths_[account].least_bytes() : 0;
     const auto natives = std::max(leak.evidence.threads_gained, leak.evidence.native_objects_gained);
     leak.is_too_small = least < least_bytes && static_cast<double>(natives) < least_native_objects;
     if (ran_out) leak.seconds_to_full = 0;
@@ -282,7 +282,7 @@ class Judge {
     for (const Leak& watched : report_.watch) explained += static_cast<double>(watched.grown.bytes);
     const bool grows_as_a_whole =
         whole_heap_.course == Course::steady &&
-        whole_heap_.least_bytes - explained > std::max(4 * mentioned_bytes, capacity_.live_bytes / 10);
+        whole_heap_.least_bytes() - explained > std::max(4 * mentioned_bytes, capacity_.live_bytes / 10);
     if (!report_.findings.empty()) {
       report_.verdict = Verdict::leak;
     } else if (report_.out_of_memory && !facts_.survived_error) {

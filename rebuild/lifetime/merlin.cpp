@@ -19,11 +19,13 @@ namespace {
 struct Stamp {
   GcIndex collection{};
   Referrer referrer;
-  bool was_in_transit = false;  ///< The referrer had just let go of it, and only a stack held it.
+  bool was_in_transit = false;  ///< The referrer had just let go of it, and a stack held it.
 
   /// The better stamp has the lower rank. Objects mostly hang on older ones, so preferring the oldest keeps
   /// the nodes of a doubly linked list from naming each other.
-  auto rank() const { return std::pair(~raw(collection), raw(referrer.id) - 1); }
+  auto rank() const {
+    return std::tuple(~raw(collection), referrer.id == ObjectId::none, was_in_transit, referrer.id);
+  }
 };
 
 /// A dead object with a stamp of its own.

@@ -4,10 +4,10 @@
  * `outcome` is right, wrong or inconclusive. For a leak that was reported, `first` says whether the first finding names one of
  * the right holders; a leak that is missed, or blamed on others alone, is wrong.
  *
- * A `slow` leak needs longer than the horizon to fill a large heap. There it must not make the verdict `leak`, and must lead
- * `watch` for that reason.
+ * A `slow` leak is near the horizon or beyond it, by the size of the heap. It passes as a finding, or else by leading `watch`
+ * for that reason.
  */
-export function score(expected, { verdict, findings, watch }) {
+export function score(expected, { verdict, findings, watch = [] }) {
   if (verdict === "inconclusive") return { outcome: "inconclusive", passes: true };
   if (!expected.leak) return { outcome: verdict === "clean" ? "right" : "wrong", passes: verdict === "clean" };
   const reported = expected.slow && verdict === "clean" ? watch.filter(({ reason }) => reason === "beyond_horizon") : findings;

@@ -110,6 +110,7 @@ TEST(Owners, AreTheSameWithAnIndexAsWithout) {
       const Ownership quick = owners_of(graph, structures, asked, reachability(graph), &index);
       ASSERT_EQ(lines_of(quick), lines_of(plain)) << "round " << round << ", object " << object;
       EXPECT_EQ(quick.unreachable, plain.unreachable);
+      EXPECT_EQ(quick.nested, plain.nested);
     }
   }
 }

@@ -95,6 +95,18 @@ TEST_F(LargeGraph, WhatIfEqualsAPlainSearch) {
   EXPECT_EQ(found.still_soft, still_soft);
 }
 
+TEST_F(LargeGraph, WhatIfGivesTheSameWithWhatItKnowsFromEarlierQuestions) {
+  const std::vector<Reach> reach = reachability(graph);
+  FreedByField known;
+  what_if(graph, structures, {"Twig.left"}, reach, known);
+  ASSERT_EQ(known.size(), 1);
+  const WhatIf second = what_if(graph, structures, {"Twig.right", "Twig.left"}, reach, known);
+  const WhatIf fresh = what_if(graph, structures, {"Twig.right", "Twig.left"});
+  EXPECT_EQ(second.freed, fresh.freed);
+  EXPECT_NE(fresh.cuts[0].freed_alone, fresh.cuts[1].freed_alone);
+  for (const std::size_t cut : {0, 1}) EXPECT_EQ(second.cuts[cut].freed_alone, fresh.cuts[cut].freed_alone);
+}
+
 TEST_F(LargeGraph, FindsEveryObjectByItsId) {
   for (ObjectIndex object = 0; object < snapshot.size(); ++object)
     ASSERT_EQ(snapshot.find(snapshot.id(object)), object);

@@ -81,7 +81,7 @@ TEST(Trend, ReadsAnArrayThatDoubles) {
 }
 
 TEST(Trend, AllowsForTheTimeBetweenReadingsWhenAnArrayDoubles) {
-  // It doubles at 2, 4, 8 and 16. The readings see the first three at once, and the last one late.
+  // It doubles at 2, 4, 8 and 16. The readings see the first three promptly, and the last one late.
   const std::vector<Reading> readings{{0, 0},   {1.9, 0}, {2.1, 2}, {3.9, 2}, {4.1, 4},
                                       {7.9, 4}, {8.1, 8}, {12, 8},  {20, 16}, {24, 16}};
   const Trend trend = trend_of_steps(readings, 5, StepTime::between_readings);
@@ -96,7 +96,14 @@ TEST(Trend, AllowsForTheTimeBetweenReadingsWhenAnArrayDoubles) {
 
 TEST(Trend, ReadsAnArrayThatIsCaughtAsItIsCopied) {
   const auto capacity = [](int t) { return t < 2 ? 0 : std::exp2(std::floor(std::log2(t))); };
-  EXPECT_EQ(read_steps([&](int t) { return capacity(t) + (t == 8 ? 4 : 0); }), Course::steady);
+  const std::vector<Reading> readings = readings_of([&](int t) { return capacity(t) + (t == 8 ? 4 : 0); });
+  EXPECT_EQ(trend_of_steps(readings, 8, StepTime::between_readings).course, Course::steady);
+}
+
+TEST(Trend, SeesThatABufferHasStoppedDoubling) {
+  std::vector<Reading> readings{{0, 0}, {1, 16}, {2, 32}, {3, 64}, {4, 64}, {5, 64}};
+  for (int time = 6; time <= 13; ++time) readings.push_back({1.0 * time, 128});
+  EXPECT_EQ(trend_of_steps(readings, 4, StepTime::between_readings).course, Course::stopped);
 }
 
 TEST(Trend, ReadsBurstsButNotOnesThatHaveStopped) {
