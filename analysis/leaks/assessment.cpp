@@ -118,7 +118,10 @@ class Assessor {
     if (entries < 1) return 0;
     // Arrays do not show how many elements arrived, so only their net gain can be divided. Those that came
     // and went in an old array are not counted, and those of a replaced array are counted again in each copy.
-    const double rise = entries_.back() - *std::min_element(entries_.begin() + start_, entries_.end());
+    double rise = gain(entries_);
+    for (const PointIndex state : clock_.states()) {
+      if (state > start_) rise = std::max(rise, entries_.back() - entries_[state]);
+    }
     const double net = std::max(gain(bytes_), 0.0) / std::max(rise, 1.0);
     if (arrived.entries == 0) return net;
     const double gross = static_cast<double>(arrived.amount.bytes - arrived.array_bytes) / entries;
