@@ -4,6 +4,7 @@
 
 #include "rebuild/lifetime/merlin.h"
 #include "rebuild/replay/verify.h"
+#include "runtime/capture/eden_image.h"
 #include "runtime/capture/recorder.h"
 #include "tests/support/fake_heap.h"
 #include "tests/support/scratch_folder.h"
@@ -150,12 +151,19 @@ std::size_t expect_exact(const Setting& setting, const std::function<bool(const 
   return count;
 }
 
+bool can_read_eden_later() {
+  NameRegistry names;
+  return EdenImage(FakeHeap(names, 1).encoding().reserved).works();
+}
+
 TEST(EdenAfterThePause, EqualsTheModel) {
+  if (!can_read_eden_later()) GTEST_SKIP() << "this kernel cannot move pages";
   EXPECT_GT(expect_exact({}, &CollectionInfo::read_after_pause), 100);
   EXPECT_GT(expect_exact({.pointers = PointerMode::live}, &CollectionInfo::read_after_pause), 100);
 }
 
 TEST(EdenAfterThePause, LeavesAGapWhereEdenIsDestroyedAfterAll) {
+  if (!can_read_eden_later()) GTEST_SKIP() << "this kernel cannot move pages";
   EXPECT_GT(expect_exact({.errs = true}, [](const CollectionInfo& info) { return !info.skipped.empty(); }),
             10);
 }
