@@ -90,7 +90,8 @@ struct Outcome {
 
 /// The stretch begins and ends at a simulated pause. Otherwise a large eden would be charged for what
 /// start-up allocated, and not for the end of the run, which matters when it has only a few pauses.
-Outcome compare(const std::string& flags, const Prediction& prediction, const Demand& demand, GcIndex first) {
+Outcome compare(const std::string& flags, const Prediction& prediction, const Demand& demand,
+                const PauseModel& model, GcIndex first) {
   std::span<const Pause> simulated = from(prediction.pauses, first);
   std::span<const Pause> recorded = from(demand.pauses, first);
   if (first != GcIndex{} && simulated.size() > 1 && simulated.front().at != simulated.back().at) {
@@ -100,20 +101,20 @@ Outcome compare(const std::string& flags, const Prediction& prediction, const De
     recorded = {following(simulated.front()), following(simulated.back())};
     simulated = simulated.subspan(1);
   }
-  Outcome outcome{flags, simulated.size(), PauseModel(demand.timed_pauses).total(simulated),
-                  prediction.worst_pause, recorded.size()};
+  Outcome outcome{flags, simulated.size(), model.total(simulated), prediction.worst_pause, recorded.size()};
   for (const Pause& pause : recorded) outcome.recorded_ns += pause.ns;
   return outcome;
 }
 
 std::vector<Outcome> outcomes_of(const std::vector<Candidate>& candidates, const Demand& demand,
                                  GcIndex first) {
+  const PauseModel model(demand.timed_pauses);
   std::vector<Outcome> outcomes;
   for (const auto& [flags, setting, heap_bytes] : candidates) {
     const Prediction prediction =
         simulate(heap_bytes == 0 ? demand : with_heap(demand, heap_bytes), {setting})[0];
     if (prediction.fits && prediction.is_supported)
-      outcomes.push_back(compare(flags, prediction, demand, first));
+      outcomes.push_back(compare(flags, prediction, demand, model, first));
   }
   return outcomes;
 }

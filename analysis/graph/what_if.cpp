@@ -91,19 +91,17 @@ class Cut {
 
   void find_references(const HeapGraph& graph, std::span<const Reach> reach) {
     is_target_.resize(graph.size());
-    find_then_use_in_order<ObjectIndex>(
+    for_each_found<ObjectIndex>(
         graph.size(),
-        [&](ObjectIndex first, ObjectIndex last, std::vector<ObjectIndex>& targets) {
-          for (ObjectIndex object = first; object < last; ++object) {
-            if (affects_[raw(snapshot_.class_id(object))] == 0 || !is_strong(reach[object])) continue;
-            graph.for_each_edge(object, [&](const Edge& edge) {
-              if (is_field(edge)) targets.push_back(edge.target);
-            });
-          }
+        [&](ObjectIndex object, std::vector<ObjectIndex>& targets) {
+          if (affects_[raw(snapshot_.class_id(object))] == 0 || !is_strong(reach[object])) return;
+          graph.for_each_edge(object, [&](const Edge& edge) {
+            if (is_field(edge)) targets.push_back(edge.target);
+          });
         },
-        [&](const std::vector<ObjectIndex>& targets) {
-          references_ += targets.size();
-          for (const ObjectIndex target : targets) is_target_[target] = true;
+        [&](ObjectIndex target) {
+          ++references_;
+          is_target_[target] = true;
         });
   }
 
