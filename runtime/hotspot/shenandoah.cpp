@@ -118,7 +118,7 @@ class Shenandoah final : public ConcurrentCollector {
                               region.range.begin, region.top, region.range.end},
                              std::max(region.range.begin, marked_below_[index])});
     }
-    if (heap_.state() == 0) counted_bytes_ = bytes_in(regions);
+    counted_bytes_ = has_marked(heap_.state()) ? surviving_bytes_ : bytes_in(regions);
     return map;
   }
 
@@ -170,15 +170,21 @@ class Shenandoah final : public ConcurrentCollector {
     return {region.range, moves_deadline, [this, region](ReadTime time) { return read_moves(region, time); }};
   }
 
+  /// For a pause that ends a marking. What was allocated during the marking survives it, so that is left to
+  /// the next state or the next marking to count.
   void count_allocation(PauseNews& news) {
-    const std::uint64_t used = bytes_in(before_);
+    std::uint64_t fresh = 0;
+    for (const ShenandoahRegion& region : before_) {
+      if (state_before_ == state::marking && region.has_objects()) fresh += region.top - region.marked_below;
+    }
+    const std::uint64_t used = bytes_in(before_) - fresh;
     news.info.unread_bytes = used - std::min(used, counted_bytes_);
     news.ends_marking = true;
+    counted_bytes_ = surviving_bytes_ - std::min(surviving_bytes_, fresh);
   }
 
   void end_marking(const std::vector<ShenandoahRegion>& regions, std::uint8_t now, PauseNews& news) {
     add_marks(regions, news);
-    count_allocation(news);
     surviving_bytes_ = bytes_in(regions);
     std::uint64_t mark_bytes = 0;
     for (const ShenandoahRegion& region : regions) {
@@ -189,7 +195,7 @@ class Shenandoah final : public ConcurrentCollector {
       }
       if (region.has_objects() && !region.is_humongous()) mark_bytes += mark_bytes_of(region);
     }
-    counted_bytes_ = surviving_bytes_;
+    count_allocation(news);
     // With nothing to evacuate, the cycle ends at once, and since JDK 25 without another pause.
     news.needs_reading = (now & state::forwarded) == 0 && mark_bytes <= most_mark_bytes_per_pause;
   }
@@ -203,9 +209,13 @@ class Shenandoah final : public ConcurrentCollector {
   void end_stopped_cycle(const std::vector<ShenandoahRegion>& regions, PauseNews& news) {
     news.info.kind = GcKind::full;
     add_marks(regions, news);
-    if (!has_marked(state_before_)) count_allocation(news);
+    surviving_bytes_ = bytes_in(regions);
+    if (has_marked(state_before_)) {
+      counted_bytes_ = surviving_bytes_;
+    } else {
+      count_allocation(news);
+    }
     news.needs_reading = has_newer_marks_ = true;
-    surviving_bytes_ = counted_bytes_ = bytes_in(regions);
   }
 
   /// For a pause that marked, chose the collection set and evacuated it. What it freed first, it may have

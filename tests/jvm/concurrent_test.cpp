@@ -151,6 +151,24 @@ std::size_t count_pauses(const Recording& recording, const std::string& phase) {
   return count;
 }
 
+Words frequent_cycles(const Jvm& jvm) {
+  return {"-XX:+UnlockExperimentalVMOptions", jvm.collector == "Z" ? "-XX:ZCollectionIntervalMajor=0.02"
+                                                                   : "-XX:ShenandoahGuaranteedGCInterval=20"};
+}
+
+/// The leak verdict uses this sum as a clock.
+void expect_allocation_counted(const Jvm& jvm, const Words& arguments) {
+  const RecordedRun run(jvm, Words{"-Xmx192m"} + arguments, "observe-every=100ms,", Flags::defaults);
+  const Recording recording = run.recording();
+  Replay replay(recording);
+  std::uint64_t bytes = 0;
+  for (std::uint32_t index = 0; index < recording.collections().size(); ++index) {
+    replay.seek(after(GcIndex{index}));
+    bytes += replay.totals().allocated.bytes + recording.collections()[index].unread_bytes;
+  }
+  EXPECT_NEAR(static_cast<double>(bytes) / std::stod(run.result().out), 1, 0.05);
+}
+
 std::string name_of_test(const ::testing::TestParamInfo<Jvm>& info) {
   return info.param.collector + std::to_string(info.param.major);
 }
@@ -169,12 +187,14 @@ TEST_P(Concurrent, RewiredObjectsKeepTheirIdsThroughRelocation) {
 }
 
 TEST_P(Concurrent, ACycleBeginsBeforeTheAgentDoes) {
-  const char* flag = GetParam().collector == "Z" ? "-XX:ZCollectionIntervalMajor=0.02"
-                                                 : "-XX:ShenandoahGuaranteedGCInterval=20";
-  const RecordedRun run(GetParam(), {"-XX:+UnlockExperimentalVMOptions", flag, "-Xmx128m", "Unloading"}, "",
+  const RecordedRun run(GetParam(), frequent_cycles(GetParam()) + Words{"-Xmx128m", "Unloading"}, "",
                         Flags::defaults);
   EXPECT_THAT(run.result().err, ::testing::Not(HasSubstr("heapreel: ")));
   expect_sound(run.recording());
+}
+
+TEST_P(Concurrent, WhatIsReadAndUnreadAddsUpToWhatWasAllocated) {
+  expect_allocation_counted(GetParam(), frequent_cycles(GetParam()) + Words{"Garbage"});
 }
 
 TEST_P(Concurrent, ClassesAreUnloaded) {
@@ -245,6 +265,10 @@ TEST_P(Shenandoah, ObjectsAreMatchedAcrossARequestedFullCollection) {
   const Recording recording =
       expect_exact(GetParam(), {"-XX:-ExplicitGCInvokesConcurrent", "Rewire", "3"}, "rewired");
   EXPECT_GE(count_pauses(recording, "Full GC"), 2);
+}
+
+TEST_P(Shenandoah, AFullCollectionDoesNotCountAllocationTwice) {
+  expect_allocation_counted(GetParam(), {"-XX:-ExplicitGCInvokesConcurrent", "Garbage", "50"});
 }
 
 TEST_P(Shenandoah, NoIdentityIsWrongOnTheWayToOutOfMemory) {
