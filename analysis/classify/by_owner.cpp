@@ -126,12 +126,7 @@ std::vector<Amount> retained_by(const Snapshot& snapshot, const Chain& chain, co
   KeyTree tree;
   std::vector<std::vector<ObjectIndex>*> members_at;
   for (ObjectIndex object = 0; object < snapshot.size(); ++object) {
-    const Subject subject{object,
-                          snapshot.id(object),
-                          snapshot.class_id(object),
-                          snapshot.length(object),
-                          snapshot.bytes(object),
-                          snapshot.space(object)};
+    const Subject subject = subject_at(snapshot, object, snapshot.space(object));
     KeyTree::Node node = KeyTree::root;
     for (const Classifier& classifier : classifiers.exact()) node = tree.child(node, classifier.key(subject));
     members_at.resize(tree.size());

@@ -30,6 +30,17 @@ struct Subject {
   ThreadId thread = ThreadId::none;
 };
 
+/// Without a site or a thread.
+inline Subject subject_at(const Snapshot& heap, ObjectIndex object, SpaceKind space) {
+  return {object, heap.id(object), heap.class_id(object), heap.length(object), heap.bytes(object), space};
+}
+inline Subject subject_of(const Snapshot& heap, const Sample& sample) {
+  Subject subject = subject_at(heap, sample.object, heap.space(sample.object));
+  subject.site = sample.site;
+  subject.thread = sample.thread;
+  return subject;
+}
+
 /// What a classifier may look at besides the object. It outlives the classifiers that are made for it.
 struct ClassifierContext {
   const Catalog& catalog;

@@ -69,12 +69,6 @@ void add_estimates(const BoundChain& chain, const Keys& stratum, Amount exact,
   }
 }
 
-Subject subject_at(const Snapshot& snapshot, ObjectIndex object, SpaceKind space) {
-  return {
-      object, snapshot.id(object), snapshot.class_id(object), snapshot.length(object), snapshot.bytes(object),
-      space};
-}
-
 }  // namespace
 
 std::string unknown_origin_label(Arrival arrival) {
@@ -190,11 +184,7 @@ Groups group_objects(const BoundChain& chain, const ObjectFilter& filter) {
   Tally tally(chain);
   visit_subjects(snapshot, filter, [&](std::span<Subject> objects) { tally.add(objects); });
   for (const Sample& sample : snapshot.data().samples) {
-    if (!filter(sample.object)) continue;
-    Subject object = subject_at(snapshot, sample.object, snapshot.space(sample.object));
-    object.site = sample.site;
-    object.thread = sample.thread;
-    tally.add_sample(object, sample.weight);
+    if (filter(sample.object)) tally.add_sample(subject_of(snapshot, sample), sample.weight);
   }
   return tally.groups();
 }

@@ -19,6 +19,7 @@ struct PauseCost {
   std::uint64_t longest_recorder_ns = 0;  ///< The most that it added to one pause.
 };
 
+/// Kept for programs written against release 0.1. `Recording::cost` has the same sums, and more.
 PauseCost pause_cost(const std::vector<CollectionInfo>& collections);
 
 }  // namespace heapreel

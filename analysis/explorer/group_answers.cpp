@@ -65,18 +65,6 @@ struct MemberSearch {
   std::uint64_t count = 0;
 };
 
-Subject subject_of(const Snapshot& heap, const Sample& sample) {
-  const ObjectIndex object = sample.object;
-  return {object,
-          heap.id(object),
-          heap.class_id(object),
-          heap.length(object),
-          heap.bytes(object),
-          heap.space(object),
-          sample.site,
-          sample.thread};
-}
-
 }  // namespace
 
 Answer groups_answer(const OpenState& state, std::vector<Group> groups) {

@@ -14,14 +14,15 @@ void Table::set_rows(std::vector<Row> rows) {
   };
 }
 
+Record record_of(const Table& table, std::size_t row) {
+  Record record;
+  for (Value& value : table.row(row)) record.push_back({table.columns[record.size()].key, std::move(value)});
+  return record;
+}
+
 List records_of(const Table& table) {
   List records;
-  for (std::size_t index = 0; index < table.row_count; ++index) {
-    Record record;
-    for (Value& value : table.row(index))
-      record.push_back({table.columns[record.size()].key, std::move(value)});
-    records.emplace_back(std::move(record));
-  }
+  for (std::size_t row = 0; row < table.row_count; ++row) records.emplace_back(record_of(table, row));
   return records;
 }
 

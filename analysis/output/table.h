@@ -67,6 +67,8 @@ struct Table {
   void set_rows(std::vector<Row> rows);
 };
 
+/// One row, with its columns' keys.
+Record record_of(const Table& table, std::size_t row);
 /// A table's rows, to stand in another's summary.
 List records_of(const Table& table);
 

@@ -32,10 +32,7 @@ Record pick(Record record, std::initializer_list<std::string_view> keys) {
 }
 
 Record record_at(const Table& table, std::size_t index, std::initializer_list<std::string_view> keys) {
-  Record record;
-  for (Value& value : table.row(index))
-    record.push_back({table.columns[record.size()].key, std::move(value)});
-  return pick(std::move(record), keys);
+  return pick(record_of(table, index), keys);
 }
 
 }  // namespace heapreel

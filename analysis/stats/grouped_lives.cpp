@@ -122,12 +122,7 @@ class LifeGrouper final : public Observer {
     for (ObjectIndex object = 0; object < heap.size(); ++object) {
       const Origin origin = heap.origin(object);
       if (origin.arrival != Arrival::allocated || origin.collection < replay.state().collection) continue;
-      const Subject subject{object,
-                            heap.id(object),
-                            heap.class_id(object),
-                            heap.length(object),
-                            heap.bytes(object),
-                            heap.space(object)};
+      const Subject subject = subject_at(heap, object, heap.space(object));
       KeyTree::Node node = KeyTree::root;
       for (const Classifier& classifier : classifiers) node = tree.child(node, classifier.key(subject));
       const auto [number, is_new] = numbers.try_emplace(node, static_cast<GroupKey>(owner_labels_.size()));
