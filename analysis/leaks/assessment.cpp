@@ -1,7 +1,6 @@
 #include "analysis/leaks/assessment.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -16,13 +15,21 @@ using Clock = double ClockPoint::*;
 /// The heap bytes of one element of an array, at the least.
 constexpr double element_bytes = 4;
 
-/// One way of reading a history.
+enum class Way : std::uint8_t { whole_window, later_part, long_lived, steps, between_states };
+
+/// One way of reading a history, by one clock.
 struct Look {
   Trend trend;
+  Way way;
   Clock clock;
   double bytes_per_rate;  ///< Turns the trend's rate into bytes gained in the window.
   bool is_of_entries;
-  bool is_rough = false;  ///< It rests on ages, which are known only roughly between two states.
+
+  /// The part of the window that its fall is measured over.
+  double share() const {
+    return 1 - (way == Way::later_part ? warm_up_share : way == Way::long_lived ? long_lived_share : 0);
+  }
+  double error_for_window() const { return trend.fall_error / share(); }
 };
 
 class Assessor {
@@ -131,25 +138,27 @@ class Assessor {
   void read_by(Clock clock) {
     const double length = clock_.points().back().*clock - clock_[start_].*clock;
     const double per_entry = element_bytes + bytes_below_an_entry();
-    const auto of_bytes = [&](const Trend& trend) { looks_.push_back({trend, clock, length, false}); };
-    const auto of_entries = [&](const Trend& trend) {
-      looks_.push_back({trend, clock, length * per_entry, true});
+    const auto of_bytes = [&](Way way, const Trend& trend) {
+      looks_.push_back({trend, way, clock, length, false});
     };
-    of_bytes(trend_of(readings(bytes_, clock, start_, false)));
-    of_entries(trend_of(readings(entries_, clock, start_, false)));
-    of_bytes(read_later_part(bytes_, clock));
-    of_entries(read_later_part(entries_, clock));
-    of_bytes(read_long_lived(SizeHistory::long_lived_bytes, bytes_, clock));
-    looks_.back().is_rough = true;
-    of_entries(read_long_lived(SizeHistory::long_lived_entries, entries_, clock));
-    looks_.back().is_rough = true;
+    const auto of_entries = [&](Way way, const Trend& trend) {
+      looks_.push_back({trend, way, clock, length * per_entry, true});
+    };
+    of_bytes(Way::whole_window, trend_of(readings(bytes_, clock, start_, false)));
+    of_entries(Way::whole_window, trend_of(readings(entries_, clock, start_, false)));
+    of_bytes(Way::later_part, read_later_part(bytes_, clock));
+    of_entries(Way::later_part, read_later_part(entries_, clock));
+    of_bytes(Way::long_lived, read_long_lived(SizeHistory::long_lived_bytes, bytes_, clock));
+    of_entries(Way::long_lived, read_long_lived(SizeHistory::long_lived_entries, entries_, clock));
     // Before the window, only a holder's own structure was charged to it.
-    const bool has_entries = std::ranges::max(entries_) > 0;
-    const bool is_replaced = is_buffer() && history_.left.amount.objects > 0;
-    has_entries ? of_entries(read_steps(entries_, clock, StepTime::at_reading))
-                : of_bytes(read_steps(bytes_, clock,
-                                      is_replaced ? StepTime::between_readings : StepTime::at_reading));
-    if (schedule_.window.is_read_between_states) of_bytes(read_between_states(clock));
+    if (std::ranges::max(entries_) > 0) {
+      of_entries(Way::steps, read_steps(entries_, clock, StepTime::at_reading));
+    } else {
+      const bool is_replaced = is_buffer() && history_.left.amount.objects > 0;
+      of_bytes(Way::steps,
+               read_steps(bytes_, clock, is_replaced ? StepTime::between_readings : StepTime::at_reading));
+    }
+    if (schedule_.window.is_read_between_states) of_bytes(Way::between_states, read_between_states(clock));
   }
 
   /// Of the looks by one clock that show growth, the one that says most exactly whether it slows.
@@ -157,48 +166,55 @@ class Assessor {
     const Look* found = nullptr;
     for (const Look& look : looks_) {
       if (look.clock != clock || look.trend.course < Course::slowing) continue;
-      if (found == nullptr || look.trend.fall_error < found->trend.fall_error) found = &look;
+      if (found == nullptr || look.error_for_window() < found->error_for_window()) found = &look;
     }
     return found;
   }
 
-  /// One clock may see slowing where the other does not: load that eases off slows a leak by the time of day,
-  /// and a leak that makes each request dearer slows by the bytes allocated. The sharper look decides.
+  /// One clock may see slowing where the other does not. A load that eases off slows a leak by the time of
+  /// day, so then the sharper look decides. A load that rises hides a cache's slowing from the time of day,
+  /// so only a rate that is clearly constant in time outweighs slowing by the bytes allocated.
   bool slows() const {
-    const Look* slower = sharpest(&ClockPoint::seconds);
-    const Look* other = sharpest(&ClockPoint::allocated_bytes);
-    if (slower == nullptr || slower->trend.course != Course::slowing) std::swap(slower, other);
-    if (slower == nullptr || slower->trend.course != Course::slowing) return false;
-    if (other == nullptr || other->trend.course == Course::slowing) return true;
-    // A line through three rates can fit well by chance.
-    if (slower->trend.periods < fewest_periods) return false;
-    const bool is_clearly_steady = other->trend.fall + 2 * other->trend.fall_error < slowing_share;
-    return !is_clearly_steady && slower->trend.fall_error < other->trend.fall_error;
+    const Look* by_time = sharpest(&ClockPoint::seconds);
+    const Look* by_work = sharpest(&ClockPoint::allocated_bytes);
+    const auto is_slowing = [](const Look* look) {
+      return look != nullptr && look->trend.course == Course::slowing;
+    };
+    if (by_time == nullptr || by_work == nullptr || is_slowing(by_time) == is_slowing(by_work))
+      return is_slowing(by_time) || is_slowing(by_work);
+    const Trend& time = by_time->trend;
+    const Trend& work = by_work->trend;
+    if (is_slowing(by_work))
+      return std::abs(time.fall) + 2 * time.fall_error >= slowing_share * by_time->share();
+    return work.fall + 2 * work.fall_error >= slowing_share && time.fall_error < work.fall_error;
   }
 
-  /// A leak that makes each request dearer, and a cache that fills under a rising load, both slow by the
-  /// bytes allocated and not by the time of day. Only a longer run can tell them apart.
+  /// A leak that makes each request allocate more, and a cache that fills under a rising load, both slow by
+  /// the bytes allocated and not by the time of day. Only a longer run can tell them apart.
   bool clocks_disagree() const {
-    // `read_by` has added the same looks in the same order for each clock.
-    const std::size_t looks_per_clock = looks_.size() / 2;
-    return std::ranges::any_of(
-        std::array{sharpest(&ClockPoint::seconds), sharpest(&ClockPoint::allocated_bytes)},
-        [&](const Look* look) {
-          if (look == nullptr || look->trend.course != Course::steady || look->trend.fall > slowing_share)
-            return false;
-          const Trend& by_other = looks_[(look - looks_.data() + looks_per_clock) % looks_.size()].trend;
-          return by_other.course == Course::slowing &&
-                 by_other.fall - look->trend.fall > 2 * look->trend.fall_error;
-        });
+    const auto is_contradicted = [&](const Look* look) {
+      if (look == nullptr || look->trend.course != Course::steady || look->trend.fall > slowing_share)
+        return false;
+      return std::ranges::any_of(looks_, [&](const Look& other) {
+        return other.way == look->way && other.is_of_entries == look->is_of_entries &&
+               other.trend.course == Course::slowing &&
+               other.trend.fall - look->trend.fall > 2 * look->trend.fall_error;
+      });
+    };
+    return is_contradicted(sharpest(&ClockPoint::seconds)) ||
+           is_contradicted(sharpest(&ClockPoint::allocated_bytes));
   }
 
   bool is_buffer() const { return history_.arrived.amount.objects <= history_.left.amount.objects + periods; }
 
   void choose() {
     for (Look& look : looks_) {
-      if ((look.is_rough || is_buffer()) && look.trend.course == Course::slowing &&
-          look.trend.fall < rough_slowing_share)
-        look.trend.course = Course::steady;
+      // Ages are known only roughly between two states, and a buffer's copies speed up the clock.
+      Trend& trend = look.trend;
+      const bool is_rough = look.way == Way::long_lived || is_buffer();
+      if (!is_rough || trend.course != Course::slowing || trend.fall >= rough_slowing_share) continue;
+      trend.course = Course::steady;
+      trend.fall_error = trend.fall / slowing_errors;
     }
     for (const Look& look : looks_) growth_.course = std::max(growth_.course, look.trend.course);
     if (slows()) {
@@ -225,19 +241,27 @@ class Assessor {
     growth_.periods = best.trend.periods;
   }
 
+  /// True if it rose through both halves of the window's last part, to more than it ever held before.
   bool rises_late() const {
-    const PointIndex from = last_part(&ClockPoint::seconds, warm_up_share);
+    constexpr std::size_t fewest_readings = 3;
+    const std::vector<PointIndex>& states = clock_.states();
+    if (states.size() < fewest_readings) return false;
+    const PointIndex from = std::max(
+        start_, std::min(last_part(&ClockPoint::seconds, warm_up_share), *(states.end() - fewest_readings)));
     const std::vector<Reading> late = readings(bytes_, &ClockPoint::seconds, from, false);
+    if (late.size() < fewest_readings || !std::ranges::is_sorted(late, {}, &Reading::level)) return false;
     double earlier_peak = bytes_[start_];
-    for (const PointIndex state : clock_.states()) {
+    for (const PointIndex state : states) {
       if (state < from) earlier_peak = std::max(earlier_peak, bytes_[state]);
     }
-    const double rise = bytes_.back() - late.front().level;
-    const bool keeps_rising = std::ranges::is_sorted(late, {}, &Reading::level) && late.size() > 2 &&
-                              bytes_.back() - late[late.size() / 2].level > rise / 4 &&
-                              late[late.size() - 2].level - late.front().level > rise / 4 &&
-                              bytes_.back() > late[late.size() - 2].level;
-    return keeps_rising && bytes_.back() - earlier_peak > rise / 2;
+    const double rise = late.back().level - late.front().level;
+    const auto keeps_pace = [&](const Reading& first, const Reading& last) {
+      return last.level - first.level >
+             rise / 2 * (last.time - first.time) / (late.back().time - late.front().time);
+    };
+    const Reading& last_but_one = late[late.size() - 2];
+    return keeps_pace(late.front(), last_but_one) && keeps_pace(late[late.size() / 2], late.back()) &&
+           late.back().level > last_but_one.level && late.back().level - earlier_peak > rise / 2;
   }
 
   /// By Little's law, a queue's length is the rate of arrivals times the time in it. So a queue that grows

@@ -42,7 +42,8 @@ void Departures::died(const DeadObject& object) {
   if (object.is_named) dead_anchors_[object.id] = {anchor, object.type};
 
   const PointIndex birth = clock_->birth_of(object.id);
-  const PointIndex last_state = clock_->state_until(object.last_live);
+  const PointIndex last_state =
+      clock_->state_until(GcIndex{raw(object.last_live) - object.collections_on_stack});
   if (last_state == 0 || birth > last_state) return;
   const Weight weight = weight_of(*structures_, *catalog_, object.type, object.bytes, object.references);
   // An entry and what it holds are mostly born together, and can share a record.

@@ -12,7 +12,6 @@
 namespace heapreel {
 namespace {
 
-constexpr std::size_t most_holders = 6;
 constexpr std::uint8_t no_cause = 0xff;
 
 using Objects = std::vector<ObjectIndex>;
@@ -68,10 +67,7 @@ class Explainer {
     }
     // Each class is a root of its own, so the earlier ones of the same name are below no growing head.
     for (std::size_t index = 0; index < leaks.size(); ++index) {
-      if (!classes[index].is_of_classes) continue;
-      leaks[index].objects = std::ranges::count_if(snapshot_.data().class_objects, [&](ObjectIndex object) {
-        return object != no_object && classes[index].includes(tree_, object);
-      });
+      if (classes[index].is_of_classes) leaks[index].objects = classes[index].loaded_classes(tree_);
     }
     const std::vector<Amount> retained = retained_by_groups(tree_.graph(), groups_);
     auto next = retained.begin();
@@ -220,7 +216,7 @@ class Explainer {
   }
 
   void describe_holders(std::size_t cause, const LeakedClass& type, Leak& leak) {
-    std::vector<std::pair<NamedHolder, AccountId>> named;
+    NamedHolders named;
     Objects all;
     for (const AccountId account : causes_[cause].owners) {
       const Contents& contents = contents_[account];
@@ -231,20 +227,15 @@ class Explainer {
       named.emplace_back(name_holder(accounts_, accounts_.of(example), contents.added, example, onward),
                          account);
     }
-    std::ranges::stable_sort(named, {}, [](const auto& each) { return rank_of(each.first); });
-    const int last_rank = std::max(2, rank_of(named.at(0).first));
+    rank_holders(named);
+    const std::size_t first_group = groups_.size();
     for (auto& [holder, account] : named) {
-      if (rank_of(holder) > last_rank) break;
-      leak.has_other_holders = leak.holders.size() == most_holders;
-      if (leak.has_other_holders) break;
-      const auto same = std::ranges::find(leak.holders, holder.holder.name, &LeakHolder::name);
-      const std::ptrdiff_t from_end = leak.holders.end() - same;
-      if (from_end == 0) {
-        leak.holders.push_back(std::move(holder.holder));
-        holder_accounts_[cause].push_back(account);
-        groups_.emplace_back();
-      }
-      Objects& group = *(groups_.end() - std::max<std::ptrdiff_t>(from_end, 1));
+      const std::optional<std::size_t> place = list_holder(leak.holders, std::move(holder.holder));
+      leak.has_other_holders = !place;
+      if (!place) break;
+      holder_accounts_[cause].resize(leak.holders.size(), account);
+      groups_.resize(first_group + leak.holders.size());
+      Objects& group = groups_[first_group + *place];
       group.insert(group.end(), contents_[account].released.begin(), contents_[account].released.end());
       if (leak.inserted_at.empty() && !is_threads(account))
         leak.inserted_at = insertion_stack(accounts_, account);

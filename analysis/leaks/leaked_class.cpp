@@ -92,6 +92,12 @@ bool LeakedClass::includes(const OwnerTree& tree, ObjectIndex object) const {
          (is_of_classes ? stem_of_class(tree, object) : tree.structures().of(tree.snapshot(), object).name);
 }
 
+std::uint64_t LeakedClass::loaded_classes(const OwnerTree& tree) const {
+  return std::ranges::count_if(tree.snapshot().data().class_objects, [&](ObjectIndex object) {
+    return object != no_object && includes(tree, object);
+  });
+}
+
 LeakedClass leaked_class(const OwnerTree& tree, std::span<const ObjectIndex> added) {
   const Snapshot& snapshot = tree.snapshot();
   const Structures& structures = tree.structures();

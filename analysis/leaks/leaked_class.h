@@ -19,6 +19,8 @@ struct LeakedClass {
   bool is_of_classes = false;
 
   bool includes(const OwnerTree& tree, ObjectIndex object) const;
+  /// For `is_of_classes`: how many are loaded, whoever holds them.
+  std::uint64_t loaded_classes(const OwnerTree& tree) const;
 };
 
 /// The class whose objects hold most of the bytes: a class loader before a class of the program, and that

@@ -90,7 +90,7 @@ std::string NotLeaks::name_of(const Account& account) const {
   return is_platforms && !account.context.empty() ? account.context : account.holder.name;
 }
 
-std::vector<RuledOut> NotLeaks::list(const std::set<std::string>& wanted) const {
+std::vector<RuledOut> NotLeaks::list() const {
   const Schedule& schedule = accounts_.schedule();
   const OwnerTree& tree = accounts_.tree();
   const Snapshot& snapshot = tree.snapshot();
@@ -121,9 +121,7 @@ std::vector<RuledOut> NotLeaks::list(const std::set<std::string>& wanted) const 
     double peak = 0;
     for (const PointIndex state : schedule.clock.states()) peak = std::max(peak, bytes[state]);
     const auto soft = static_cast<double>(soft_bytes[id]);
-    if (!is_listed && !wanted.contains(name_of(account)) &&
-        (peak + soft < mentioned_bytes || account.holder.kind == Holder::Kind::other))
-      continue;
+    if (!is_listed && (peak + soft < mentioned_bytes || account.holder.kind == Holder::Kind::other)) continue;
 
     auto [kind, since] = shape_of(histories[id], schedule);
     if (is_listed || soft > peak) since = schedule.window.start;

@@ -23,8 +23,8 @@ class NotLeaks {
   /// For what is reported as a finding, or is watched.
   void leave_out(AccountId account) { left_out_.insert(account); }
 
-  /// All that grew steadily, is large, or is `wanted`. Undecided ones come first, and then the largest.
-  std::vector<RuledOut> list(const std::set<std::string>& wanted) const;
+  /// All that grew steadily or is large. Undecided ones come first, and then the largest.
+  std::vector<RuledOut> list() const;
 
  private:
   struct Reason {

@@ -121,7 +121,7 @@ class LeakObserver::Follower {
     facts_.direct_bytes = [this](GcIndex index) {
       return static_cast<double>(info(raw(index)).direct_bytes);
     };
-    facts_.number_of = [this](GcIndex index) { return recording_.number_of(index); };
+    facts_.name_of = [this](GcIndex index) { return recording_.name_of(index); };
     facts_.out_of_memory = plan_.out_of_memory;
     facts_.survived_error = plan_.survived_error;
     facts_.follows_gap = !recording.gaps().empty();
@@ -142,11 +142,11 @@ class LeakObserver::Follower {
     if (index != plan_.states.back() && index != plan_.before_exit) return;
     const State state = replay.state();
     const bool takes_state = replay.totals().after.objects > most_objects_to_copy_;
-    LeakReport found = judge_state(takes_state ? replay.take_snapshot() : replay.snapshot(), index);
+    Judgement found = judge_state(takes_state ? replay.take_snapshot() : replay.snapshot(), index);
     const double end = seconds_at(info(plan_.states.back()));
     const bool is_late = seconds_at(info(index)) >= (1 - 2.5 * tear_down_share) * end;
-    if (index == plan_.states.back() || (found.verdict == Verdict::clean && is_late)) {
-      report = std::move(found);
+    if (index == plan_.states.back() || (found.report.verdict == Verdict::clean && is_late)) {
+      report = std::move(found.report);
       return;
     }
     earlier_ = std::move(found);
@@ -188,17 +188,19 @@ class LeakObserver::Follower {
     departures_.emplace(*clock_, structures_, *catalog_);
   }
 
-  LeakReport judge_state(const Snapshot& snapshot, std::size_t collection) {
+  Judgement judge_state(const Snapshot& snapshot, std::size_t collection) {
     const bool is_last = collection == plan_.states.back();
     facts_.capacity.used_metaspace_bytes = static_cast<double>(info(collection).metaspace_bytes);
     const HeapGraph graph(snapshot);
     const OwnerTree tree(graph, structures_, leak_tree_options());
     Departures departures = is_last ? std::move(*departures_) : *departures_;
+    // An outgrown array that a stale stack word keeps belongs to the history of the field that it left.
     const auto is_dead = [&](ObjectIndex object) {
-      return !tree.reaches(object) || !takes_room(tree.strength(object));
+      return !tree.reaches(object) || !takes_room(tree.strength(object)) ||
+             (tree.parent(object) == no_object && merlin_.is_left_on_stack(snapshot.id(object)));
     };
     merlin_.settle(snapshot, is_dead, departures);
-    return judge(tree, *clock_, std::move(departures), facts_, options_, std::exchange(earlier_, {}));
+    return judge(tree, *clock_, std::move(departures), facts_, options_, earlier_);
   }
 
   Recording recording_;
@@ -215,7 +217,7 @@ class LeakObserver::Follower {
   double allocated_bytes_ = 0;
   std::optional<ObjectId> first_id_;  ///< Of what was allocated since the clock's last state.
   bool is_ordered_ = true;            ///< No collection has thinned or reordered that unseen.
-  std::optional<LeakReport> earlier_;
+  std::optional<Judgement> earlier_;
 };
 
 LeakObserver::LeakObserver(const Recording& recording, const Descriptions& descriptions,

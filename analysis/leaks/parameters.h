@@ -27,9 +27,11 @@ inline constexpr double long_lived_share = 1.0 / 3;
 // The shape of growth.
 /// Student's t for a two-sided 99% interval, by the number of periods.
 inline constexpr std::array<double, 8> interval_factor{0, 0, 63.7, 9.92, 5.84, 4.60, 4.03, 3.71};
-/// Growth is slowing if its rate falls by this share over the window, and by more than noise explains.
+/// Growth is slowing if its rate falls by this share over the window.
 inline constexpr double slowing_share = 0.2;
-/// The same for a buffer, whose own copies speed up the clock, and for the count of long-lived entries.
+/// The fall must also be this many times its standard error.
+inline constexpr double slowing_errors = 2.5;
+/// The share for a buffer, whose own copies speed up the clock, and for the count of long-lived entries.
 inline constexpr double rough_slowing_share = 0.7;
 /// Growth has stopped after this many times its longest earlier break. A doubling array needs over 2.
 inline constexpr double overdue_factor = 2.5;

@@ -66,7 +66,7 @@ LeakReport find_leaks(const Timeline& timeline, const Structures& structures, co
   std::unique_ptr<SearchedState> state;
   std::optional<RunClock> clock;
   std::optional<Departures> departures;
-  std::optional<LeakReport> before_exit;
+  std::optional<Judgement> before_exit;
   for (std::size_t index = 0; index < moments.size(); ++index) {
     const Moment& moment = moments[index];
     auto next = std::make_unique<SearchedState>(timeline.load(moment.collection), structures);
@@ -87,7 +87,7 @@ LeakReport find_leaks(const Timeline& timeline, const Structures& structures, co
       before_exit = judge(state->tree, *clock, *departures, facts, options);
     if (progress) progress(index + 1, moments.size());
   }
-  return judge(state->tree, *clock, std::move(*departures), facts, options, std::move(before_exit));
+  return judge(state->tree, *clock, std::move(*departures), facts, options, before_exit).report;
 }
 
 }  // namespace heapreel

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "analysis/leaks/parameters.h"
@@ -47,6 +48,29 @@ void fit_fall(std::span<const Reading> lows, Trend& trend) {
   const double noise = std::max(variance - slope * covariance, 0.0) / static_cast<double>(lows.size() - 3);
   trend.fall = -slope * whole / trend.rate;
   trend.fall_error = std::sqrt(noise / spread) * whole / trend.rate;
+}
+
+/// The error of the fall by the scatter of all readings. A line can fit a few periods well by chance, even if
+/// the growth came in a few lumps, which say little about a change in its rate.
+double fall_error_by_readings(std::span<const Reading> readings, double from, double to, const Trend& trend) {
+  const double whole = to - from;
+  double squares = 0;
+  double count = 0;
+  std::optional<Reading> later;
+  double lasting = readings.back().level;  // The least that is held from a reading on.
+  for (std::size_t index = readings.size(); index-- > 0 && readings[index].time >= from;) {
+    lasting = std::min(lasting, readings[index].level);
+    const double time = readings[index].time;
+    if (time > to) continue;
+    if (later) {
+      const double rate = trend.rate * (1 - trend.fall * (time + later->time - from - to) / (2 * whole));
+      squares += std::pow(later->level - lasting - rate * (later->time - time), 2);
+      ++count;
+    }
+    later = {time, lasting};
+  }
+  // The variance of a time that is spread evenly over the stretch is a twelfth of the stretch's square.
+  return std::sqrt(12 * squares * count / std::max(count - 2, 1.0)) / (trend.rate * whole);
 }
 
 /// True if the level came close to its highest so long ago that the next rise is overdue.
@@ -97,7 +121,9 @@ Trend fit(std::span<const Reading> lows, std::span<const Reading> readings, doub
   if (trend.rate <= 0) return trend;
   trend.margin = std::max(trend.margin, trend.rate * doubt / whole);
   fit_fall(lows, trend);
-  const bool slows = trend.fall > slowing_share && trend.fall > 2 * trend.fall_error;
+  trend.fall_error = std::max(trend.fall_error,
+                              fall_error_by_readings(readings, lows.front().time, lows.back().time, trend));
+  const bool slows = trend.fall > slowing_share && trend.fall > slowing_errors * trend.fall_error;
   // A rate that falls fast widens the interval by itself.
   if (trend.rate <= trend.margin && !(slows && always_rose)) return trend;
   trend.course = has_stopped(readings, trend.rate) ? Course::stopped

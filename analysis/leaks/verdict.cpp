@@ -8,9 +8,9 @@
 #include <set>
 
 #include "analysis/leaks/explain.h"
-
 #include "analysis/leaks/not_leaks.h"
 #include "analysis/leaks/parameters.h"
+#include "analysis/leaks/tear_down.h"
 
 namespace heapreel {
 namespace {
@@ -31,12 +31,12 @@ struct Suspect {
 class Judge {
  public:
   Judge(const OwnerTree& tree, const RunClock& clock, Departures& departures, const RunFacts& facts,
-        const LeakOptions& options, std::set<std::string> earlier_holders)
+        const LeakOptions& options, std::set<AccountName> leaked_earlier)
       : holders_(tree),
         new_classes_(tree, clock),
         schedule_(clock, new_classes_.end_of_start_up()),
         accounts_(holders_, schedule_, departures, new_classes_),
-        earlier_holders_(std::move(earlier_holders)),
+        leaked_earlier_(std::move(leaked_earlier)),
         facts_(facts),
         capacity_(facts.capacity),
         report_{.out_of_memory = facts.out_of_memory, .horizon_seconds = options.horizon_seconds} {
@@ -55,13 +55,13 @@ class Judge {
     start_up_bytes_ = bytes_per_new_class * new_classes_.loaded_throughout(schedule_.window);
   }
 
-  LeakReport judge() {
+  Judgement judge() {
     NotLeaks not_leaks(accounts_, growths_);
     std::vector<AccountId> growing;
     std::vector<AccountId> slowing;
     for (AccountId account = 0; account < accounts_.size(); ++account) {
       const Course course = growths_[account].course;
-      if (caused_out_of_memory(account)) {
+      if (caused_out_of_memory(account) || still_holds_earlier_leak(account)) {
         growing.push_back(account);
       } else if (course >= Course::slowing && !not_leaks.excuse(account, capacity_)) {
         (course == Course::steady ? growing : slowing).push_back(account);
@@ -74,10 +74,10 @@ class Judge {
     }
     report_findings(std::move(suspects), not_leaks);
     if (report_.findings.empty()) find_doubts(not_leaks);
-    report_.ruled_out = not_leaks.list(earlier_holders_);
+    report_.ruled_out = not_leaks.list();
     conclude();
     if (report_.verdict == Verdict::inconclusive) name_what_grew_most(not_leaks);
-    return std::move(report_);
+    return {std::move(report_), std::move(leaking_)};
   }
 
  private:
@@ -105,6 +105,16 @@ class Judge {
     const bool ran_out =
         report_.out_of_memory && !facts_.survived_error && report_.out_of_memory->resource == Resource::heap;
     return (ran_out || is_heap_full()) && growths_[account].net_bytes >= large_share * capacity_.live_bytes;
+  }
+
+  AccountName name_of(AccountId account) const {
+    return {accounts_[account].holder.name, accounts_[account].context};
+  }
+
+  /// What leaked before the tear-down is measured again, whatever its course has become since.
+  bool still_holds_earlier_leak(AccountId account) const {
+    return growths_[account].net_bytes >= mentioned_growth_bytes &&
+           leaked_earlier_.contains(name_of(account));
   }
 
   SizeHistory history_of(std::initializer_list<const std::vector<AccountId>*> groups) const {
@@ -167,7 +177,7 @@ class Judge {
     // other.
     const bool is_counted =
         std::ranges::any_of(all, [&](AccountId account) { return growths_[account].is_of_entries; });
-    if (!ran_out && !is_counted && !cause.sharers.empty() &&
+    if (!ran_out && !is_counted && !still_holds_earlier_leak(all[0]) && !cause.sharers.empty() &&
         growth_of(history_of({&all, &cause.sharers}), schedule_).course != Course::steady) {
       for (const AccountId account : all) not_leaks.rule_out(account, NotALeak::sawtooth);
       return std::nullopt;
@@ -186,7 +196,8 @@ class Judge {
     for (const AccountId account : all)
       least += growths_[account].course == Course::steady ? growths_[account].least_bytes() : 0;
     const auto natives = std::max(leak.evidence.threads_gained, leak.evidence.native_objects_gained);
-    leak.is_too_small = least < least_bytes && static_cast<double>(natives) < least_native_objects;
+    leak.is_too_small =
+        least <= 0 || (least < least_bytes && static_cast<double>(natives) < least_native_objects);
     if (ran_out) leak.seconds_to_full = 0;
     const bool is_leak = ran_out || (!leak.is_too_small && matters(leak));
     if (!is_leak && leak.growth_bytes_per_s * leak.evidence.seconds < mentioned_growth_bytes)
@@ -222,8 +233,12 @@ class Judge {
     std::vector<Leak> rows;
     for (Suspect& suspect : suspects) {
       if (rows.size() == leaks + most_watched) break;
-      for (const AccountId account : suspect.cause.owners) not_leaks.leave_out(account);
-      for (const AccountId account : suspect.cause.symptoms) not_leaks.leave_out(account);
+      for (const std::vector<AccountId>* group : {&suspect.cause.owners, &suspect.cause.symptoms}) {
+        for (const AccountId account : *group) {
+          not_leaks.leave_out(account);
+          if (suspect.is_leak) leaking_.insert(name_of(account));
+        }
+      }
       causes.push_back(std::move(suspect.cause));
       rows.push_back(std::move(suspect.leak));
     }
@@ -270,7 +285,7 @@ class Judge {
                              [&](AccountId account) { return growths_[account].net_bytes; });
     grown.resize(std::min(grown.size(), most_named));
     for (const AccountId account : grown) not_leaks.rule_out(account, NotALeak::undecided);
-    report_.ruled_out = not_leaks.list(earlier_holders_);
+    report_.ruled_out = not_leaks.list();
   }
 
   void conclude() {
@@ -293,9 +308,9 @@ class Judge {
     } else if (clock().states().size() < fewest_states || (is_undecided && schedule_.window.is_sparse)) {
       report_.doubt = "too few collections to tell growth from chance";
     } else if (is_undecided) {
-      report_.doubt = fmt::format(
-          "{} has grown since collection {}, which is too short a time to tell a leak from filling up",
-          report_.ruled_out[0].holder, facts_.number_of(report_.ruled_out[0].since));
+      report_.doubt =
+          fmt::format("{} has grown since {}, which is too short a time to tell a leak from filling up",
+                      report_.ruled_out[0].holder, facts_.name_of(report_.ruled_out[0].since));
     } else if (grows_as_a_whole) {
       report_.doubt = "what is strongly held grows steadily, but no one holder does";
       report_.advice = "see what grew with `heapreel diff TRACE after:1 last --reachable --by class,site`";
@@ -316,8 +331,8 @@ class Judge {
   NewClasses new_classes_;
   Schedule schedule_;
   Accounts accounts_;
-  std::set<std::string>
-      earlier_holders_;  ///< They leaked before the tear-down, so what became of them is listed.
+  std::set<AccountName> leaked_earlier_;  ///< Before the tear-down.
+  std::set<AccountName> leaking_;
   const RunFacts& facts_;
   Capacity capacity_;
   LeakReport report_;
@@ -327,49 +342,16 @@ class Judge {
   bool is_starting_ = false;
 };
 
-/// A leak that the program let go of as it exited is still a leak. The last state has the later figures of
-/// those that it still holds.
-LeakReport across_tear_down(LeakReport earlier, LeakReport last) {
-  if (earlier.verdict != Verdict::leak) {
-    for (Leak& slow : earlier.watch) {
-      const auto is_same = [&](const Leak& each) { return each.holders[0].name == slow.holders[0].name; };
-      const bool is_listed = std::ranges::any_of(last.findings, is_same) ||
-                             std::ranges::any_of(last.watch, is_same) ||
-                             std::ranges::count(last.ruled_out, slow.holders[0].name, &RuledOut::holder) > 0;
-      slow.torn_down = true;
-      if (!is_listed) last.watch.push_back(std::move(slow));
-    }
-    return last;
-  }
-  for (Leak& leak : earlier.findings) {
-    const std::string& name = leak.holders[0].name;
-    const auto later =
-        std::ranges::find_if(last.findings, [&](const Leak& each) { return each.holders[0].name == name; });
-    const auto kept = std::ranges::find(last.ruled_out, name, &RuledOut::holder);
-    if (later != last.findings.end() && later->freed.bytes >= leak.freed.bytes) {
-      leak = *later;
-    } else if (later == last.findings.end() && std::ranges::none_of(last.watch, [&](const Leak& each) {
-                 return each.holders[0].name == name;
-               })) {
-      leak.torn_down = kept == last.ruled_out.end() || kept->series.back().held.bytes < leak.grown.bytes / 2;
-    }
-  }
-  earlier.live = std::move(last.live);
-  return earlier;
-}
-
 }  // namespace
 
 OwnerTreeOptions leak_tree_options() { return {.hold_queued_finalizers = true}; }
 
-LeakReport judge(const OwnerTree& tree, const RunClock& clock, Departures departures, const RunFacts& facts,
-                 const LeakOptions& options, std::optional<LeakReport> before_exit) {
-  std::set<std::string> earlier_holders;
-  if (before_exit) {
-    for (const Leak& leak : before_exit->findings) earlier_holders.insert(leak.holders[0].name);
-  }
-  LeakReport report = Judge(tree, clock, departures, facts, options, std::move(earlier_holders)).judge();
-  return before_exit ? across_tear_down(std::move(*before_exit), std::move(report)) : report;
+Judgement judge(const OwnerTree& tree, const RunClock& clock, Departures departures, const RunFacts& facts,
+                const LeakOptions& options, const std::optional<Judgement>& before_exit) {
+  if (!before_exit) return Judge(tree, clock, departures, facts, options, {}).judge();
+  Judgement last = Judge(tree, clock, departures, facts, options, before_exit->leaking).judge();
+  last.report = across_tear_down(before_exit->report, std::move(last.report));
+  return last;
 }
 
 }  // namespace heapreel

@@ -93,7 +93,7 @@ void add_owner_lines(const Values& values, const Owner& owner, std::size_t numbe
 std::vector<std::string> why_text(const Values& values, const std::string& subject, const Ownership& found,
                                   std::size_t limit) {
   std::vector<std::string> lines{
-      fmt::format("{}: {}; {}", subject, readable(found.asked), counted(found.owners.size(), "owner"))};
+      fmt::format("{}: {}; {}", subject, readable(found.asked), counted(found.owners.size(), "holder"))};
   const auto add = [&](Amount amount, const char* what) {
     if (amount.objects > 0) lines.push_back(fmt::format("  {}: {}", what, readable(amount)));
   };
@@ -107,7 +107,7 @@ std::vector<std::string> why_text(const Values& values, const std::string& subje
   }
   if (found.owners.size() > limit) {
     lines.push_back(
-        fmt::format("... and {} left out (-n 0 shows all)", counted(found.owners.size() - limit, "owner")));
+        fmt::format("... and {} left out (-n 0 shows all)", counted(found.owners.size() - limit, "holder")));
   }
   return lines;
 }

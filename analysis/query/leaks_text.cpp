@@ -54,9 +54,9 @@ Lines finding_lines(const Leak& leak, std::size_t number, const Recording& recor
   lines.push_back("evidence: " + evidence_text(leak));
   for (std::string& line : lines) line.insert(0, "   ");
   lines.insert(lines.begin(),
-               fmt::format("{}. {}: {}, {}, +{} since collection {}, {}", number, leak.class_name,
+               fmt::format("{}. {}: {}, {}, +{} since {}, {}", number, leak.class_name,
                            counted(leak.objects, "object"), size_text(leak.freed.bytes),
-                           rate_text(leak.growth_bytes_per_s), recording.number_of(leak.from), manner(leak)));
+                           rate_text(leak.growth_bytes_per_s), recording.name_of(leak.from), manner(leak)));
   return lines;
 }
 
@@ -169,7 +169,7 @@ std::string outlook(const Leak& leak) {
   static constexpr std::array what{"the heap is full", "Metaspace is full", "threads run out",
                                    "native memory or handles run out"};
   return fmt::format("{} in {} at this rate{}", what.at(raw(leak.limit)), time_text(*leak.seconds_to_full),
-                     leak.limit_is_assumed ? ", by a usual limit" : "");
+                     leak.limit_is_assumed ? ", assuming a typical limit" : "");
 }
 
 std::string evidence_text(const Leak& leak) {
@@ -202,8 +202,7 @@ std::vector<std::string> remarks_on(const Leak& leak, const Recording& recording
     remarks.push_back("they stand for memory outside the heap, not counted here: " + leak.outside_heap);
   if (leak.only_possibly_held) remarks.emplace_back("only a stack word holds them, and that may be stale");
   if (leak.torn_down)
-    remarks.push_back(
-        fmt::format("let go only as the program ended, after collection {}", recording.number_of(leak.to)));
+    remarks.push_back(fmt::format("let go only as the program ended, after {}", recording.name_of(leak.to)));
   return remarks;
 }
 
@@ -212,13 +211,13 @@ std::string watch_text(const Leak& leak) {
 }
 
 std::string reason_text(const RuledOut& entry, const Recording& recording) {
-  const std::uint64_t since = entry.reason == NotALeak::uncollected ? 0 : recording.number_of(entry.since);
-  const std::string gained = fmt::format("gained {} since collection {}",
-                                         size_text(std::max<std::int64_t>(entry.grown_bytes, 0)), since);
+  const std::string since = entry.reason == NotALeak::uncollected ? "" : recording.name_of(entry.since);
+  const std::string gained =
+      fmt::format("gained {} since {}", size_text(std::max<std::int64_t>(entry.grown_bytes, 0)), since);
   const std::string detail = entry.detail.empty() ? "" : ": " + entry.detail;
   switch (entry.reason) {
-    case NotALeak::plateau: return fmt::format("flat since collection {}", since);
-    case NotALeak::turnover: return fmt::format("turns over at one size since collection {}", since);
+    case NotALeak::plateau: return fmt::format("flat since {}", since);
+    case NotALeak::turnover: return fmt::format("turns over at one size since {}", since);
     case NotALeak::sawtooth: return entry.grown_bytes > 0 ? gained + ", but not steadily" : "rises and falls";
     case NotALeak::slowing: return "grows ever more slowly";
     case NotALeak::weak_cache: return "held softly or weakly, so the collector can take it";

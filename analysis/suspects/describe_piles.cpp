@@ -10,7 +10,6 @@
 namespace heapreel {
 namespace {
 
-constexpr std::size_t most_holders = 6;
 /// The class of a pile is chosen from so many of its entries, and so many objects of each.
 constexpr std::size_t sampled_entries = 200;
 constexpr std::size_t sampled_objects = 500;
@@ -170,11 +169,7 @@ class PileDescriber {
   }
 
   std::uint64_t count_of(const LeakedClass& type, const Pile& pile) const {
-    if (type.is_of_classes) {
-      return std::ranges::count_if(snapshot_.data().class_objects, [&](ObjectIndex object) {
-        return object != no_object && type.includes(owners_, object);
-      });
-    }
+    if (type.is_of_classes) return type.loaded_classes(owners_);
     std::uint64_t count = 0;
     for (std::uint32_t id = 0; id < snapshot_.catalog().classes.size(); ++id) {
       if (owners_.structures()[ClassId{id}].name != type.name) continue;
@@ -199,28 +194,22 @@ class PileDescriber {
   }
 
   void add_holders(const Pile& pile, const LeakedClass& type, Suspect& suspect) {
-    std::vector<std::pair<NamedHolder, UseId>> named;
+    NamedHolders named;
     Objects all;
     for (const PileOwner& owner : pile.owners) {
       all.insert(all.end(), objects_[owner.use].released.begin(), objects_[owner.use].released.end());
       if (named.size() < 2 * most_holders) named.emplace_back(name_of(owner, type), owner.use);
     }
     add_locals(pile, all);
-    std::ranges::stable_sort(named, {}, [](const auto& each) { return rank_of(each.first); });
-    const int last_rank = std::max(2, rank_of(named[0].first));
-    std::erase_if(named, [&](const auto& each) { return rank_of(each.first) > last_rank; });
+    rank_holders(named);
     std::ranges::stable_sort(named, {}, [&](const auto& each) { return is_bounded(each.first.holder.name); });
     const std::size_t first_group = groups.size();
     for (auto& [holder, use] : named) {
-      const auto same = std::ranges::find(suspect.holders, holder.holder.name, &LeakHolder::name);
-      const auto place = static_cast<std::size_t>(same - suspect.holders.begin());
-      suspect.has_other_holders |= place == most_holders;
-      if (place == most_holders) break;
-      if (place == suspect.holders.size()) {
-        suspect.holders.push_back(std::move(holder.holder));
-        groups.emplace_back();
-      }
-      Objects& group = groups[first_group + place];
+      const std::optional<std::size_t> place = list_holder(suspect.holders, std::move(holder.holder));
+      suspect.has_other_holders |= !place;
+      if (!place) break;
+      groups.resize(first_group + suspect.holders.size());
+      Objects& group = groups[first_group + *place];
       group.insert(group.end(), objects_[use].released.begin(), objects_[use].released.end());
     }
     if (suspect.holders.size() == 1) groups.pop_back();

@@ -19,7 +19,8 @@ namespace {
 struct Stamp {
   GcIndex collection{};
   Referrer referrer;
-  bool was_in_transit = false;  ///< The referrer had just let go of it, and a stack held it.
+  bool was_in_transit = false;             ///< The referrer had let go of it, and a stack held it.
+  std::uint32_t collections_on_stack = 0;  ///< For how long, if it is an array.
 
   /// The better stamp has the lower rank. Objects mostly hang on older ones, so preferring the oldest keeps
   /// the nodes of a doubly linked list from naming each other.
@@ -151,6 +152,11 @@ class Merlin::Stamps {
            [](ObjectId, const Stamp&) { return false; });
   }
 
+  bool is_left_on_stack(ObjectId id) const {
+    const auto found = stamps_.find(id);
+    return found != stamps_.end() && found->second.collections_on_stack > 0;
+  }
+
  private:
   /// The slots of a reference class that are no plain references.
   struct ReferenceSlots {
@@ -187,23 +193,26 @@ class Merlin::Stamps {
     const EventSource& source = rebuilder.source();
     for (const RootEvent& root : graph_.roots()) {
       if (is_weak(root.kind)) continue;
-      const ObjectId id = rebuilder.heap().id_at(source.scale().position(root.target));
-      if (id == ObjectId::none || (root.kind == RootKind::stack && keeps_referrer(id, state.collection)))
-        continue;
+      const Position position = source.scale().position(root.target);
+      const ObjectId id = rebuilder.heap().id_at(position);
+      if (id == ObjectId::none) continue;
+      const Shape shape = source.classes()[rebuilder.heap().object_at(position).type()].shape;
+      const bool is_array = shape == Shape::primitive_array || shape == Shape::reference_array;
+      if (root.kind == RootKind::stack && keeps_referrer(id, state.collection, is_array)) continue;
       stamp(id, {state.collection, {.root = root.kind, .thread = root.thread}});
     }
   }
 
   /// Extends the stamp of an object that a stack holds, if a slot has let go of it since the previous
-  /// collection.
-  bool keeps_referrer(ObjectId id, GcIndex collection) {
+  /// collection. That of an array is extended for as long as a stack holds it.
+  bool keeps_referrer(ObjectId id, GcIndex collection, bool is_array) {
     const auto found = stamps_.find(id);
     if (found == stamps_.end()) return false;
     Stamp& earlier = found.value();
-    if (earlier.referrer.id == ObjectId::none || earlier.was_in_transit ||
+    if (earlier.referrer.id == ObjectId::none || (earlier.was_in_transit && !is_array) ||
         raw(earlier.collection) + 1 != raw(collection))
       return false;
-    earlier = {collection, earlier.referrer, true};
+    earlier = {collection, earlier.referrer, true, is_array ? earlier.collections_on_stack + 1 : 0};
     return true;
   }
 
@@ -349,6 +358,7 @@ class Merlin::Stamps {
         dead.last_live = last_live;
         dead.referrer = next.referrer;
         dead.depth = next.depth;
+        dead.collections_on_stack = seed.stamp.collections_on_stack;
         dead.is_named = named_.contains(dead.id);
         view.for_each_reference(next.object, [&](std::uint32_t slot, std::optional<Object> target) {
           if (slot < BlockEdge::in_vm) ++dead.references;
@@ -385,6 +395,8 @@ Merlin::~Merlin() = default;
 void Merlin::observe(const Replay& replay, DeathListener& listener) {
   stamps_->observe(replay.rebuilder(), listener);
 }
+
+bool Merlin::is_left_on_stack(ObjectId id) const { return stamps_->is_left_on_stack(id); }
 
 void Merlin::settle(const Snapshot& snapshot, const std::function<bool(ObjectIndex)>& is_dead,
                     DeathListener& listener) const {

@@ -65,6 +65,11 @@ std::uint64_t Recording::number_of(GcIndex collection) const {
   return format_version() == 1 ? raw(collection) : reader_->collections().at(raw(collection)).number;
 }
 
+std::string Recording::name_of(GcIndex collection) const {
+  const bool is_observation = collections().at(raw(collection)).is_observation();
+  return fmt::format("{} {}", is_observation ? "observation" : "collection", number_of(collection));
+}
+
 GcIndex Recording::index_of(std::uint64_t number) const {
   const std::vector<StoredCollection>& stored = reader_->collections();
   const std::string name = path().string();

@@ -59,6 +59,8 @@ class Recording {
   // Users see a collection's *number*, which stays when earlier segments are dropped. A GcIndex counts from
   // the first collection that is left. In format 1 the two are the same.
   std::uint64_t number_of(GcIndex collection) const;
+  /// `collection 7`, or `observation 7`.
+  std::string name_of(GcIndex collection) const;
   /// Throws UsageError, which says whether that collection was dropped or has not happened.
   GcIndex index_of(std::uint64_t number) const;
   /// True if the id was given out in a dropped segment. Its object may be alive, under a later id.

@@ -14,6 +14,7 @@ constexpr std::size_t root_count = 24;
 // The classes that have a role.
 constexpr std::size_t soft_class = 1;
 constexpr std::size_t node_class = 3;
+constexpr std::size_t bytes_class = 8;
 constexpr std::size_t weak_class = 4;
 constexpr std::size_t super_class = 5;  ///< Of the next one. Both have a class object.
 
@@ -181,6 +182,10 @@ Serial FakeHeap::add_node(Serial first, Serial second) {
   set_slot(node, 0, first);
   set_slot(node, 1, second);
   return node;
+}
+
+Serial FakeHeap::add_bytes(std::uint32_t length) {
+  return allocate(layouts_[bytes_class], length, SpaceKind::eden);
 }
 
 void FakeHeap::set_slot(Serial holder, std::size_t slot, Serial target) {

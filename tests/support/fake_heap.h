@@ -55,6 +55,7 @@ class FakeHeap final : public HeapView {
   void mislead();
   // For a test that builds a structure of its own. A node has two slots.
   Serial add_node(Serial first, Serial second = 0);
+  Serial add_bytes(std::uint32_t length);
   void set_slot(Serial holder, std::size_t slot, Serial target);
   void set_root(std::size_t index, Serial target) { model_.roots.at(index) = target; }
   /// Between `begin_collection` and `end_collection`; anywhere else it makes a gap.

@@ -48,6 +48,22 @@ TEST(Trend, TellsWhatIsNoLastingGrowth) {
     EXPECT_NE(read([&](int t) { return t % period * 100; }).course, Course::steady) << period;
 }
 
+TEST(Trend, DoesNotReadSlowingIntoAFewLumps) {
+  // Three lumps, of which the second arrives in two parts. A falling line fits the lows almost exactly.
+  const Trend trend = trend_of(std::vector<Reading>{{122, 0},
+                                                    {155, 0},
+                                                    {173, 231},
+                                                    {192, 302},
+                                                    {241, 453},
+                                                    {270, 604},
+                                                    {320, 605},
+                                                    {383, 629},
+                                                    {388, 810}});
+  EXPECT_GT(trend.fall, 2);
+  EXPECT_GT(trend.fall_error, 1);
+  EXPECT_NE(trend.course, Course::slowing);
+}
+
 TEST(Trend, IsNotFooledByNoise) {
   std::mt19937 random(1);
   int missed = 0;

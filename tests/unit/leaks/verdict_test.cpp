@@ -76,8 +76,9 @@ class Judging : public testing::Test {
 
   LeakReport judge(int last = steps) {
     for (int step = 0; step <= last; ++step) {
-      timeline.moments.push_back({static_cast<GcIndex>(step), step * std::uint64_t{1'000'000'000},
-                                  allocated ? allocated(step) : bytes_a_step * step, step == gap});
+      const int time = step + (step == last ? steps_to_exit : 0);
+      timeline.moments.push_back({static_cast<GcIndex>(step), time * std::uint64_t{1'000'000'000},
+                                  allocated ? allocated(step) : bytes_a_step * time, step == gap});
     }
     // Class ids must mean the same in every state, as they do in a trace.
     timeline.load = [this](GcIndex collection) { return state(static_cast<int>(raw(collection))); };
@@ -93,6 +94,7 @@ class Judging : public testing::Test {
   bool shares_items = false;  ///< An item with the same number is the same object in every field.
   int gap = -1;
   int classes_a_step = 0;
+  int steps_to_exit = 0;  ///< The last state comes so much later, and the program adds nothing meanwhile.
   std::uint64_t bytes_a_step = 1 << 30;
   std::function<std::uint64_t(int step)> allocated;  ///< In all, if not that much in every step.
 };
@@ -217,6 +219,24 @@ TEST_F(Judging, LeavesGrowthUndecidedThatSlowsOnlyByTheBytesAllocated) {
   EXPECT_EQ(report.ruled_out[0].reason, NotALeak::undecided);
 }
 
+TEST_F(Judging, DoesNotCallACacheALeakWhileARisingLoadFillsIt) {
+  // The load rises so fast that the cache gains more in every second, and less for every request.
+  const auto requests = [](int step) { return std::pow(step + 1, 4); };
+  fields = {{"cache", [=](int step) { return std::pair(0, static_cast<int>(2 * std::sqrt(requests(step)))); },
+             1000}};
+  allocated = [=](int step) { return static_cast<std::uint64_t>(1e6 * requests(step)); };
+  EXPECT_NE(judge().verdict, Verdict::leak);
+}
+
+TEST_F(Judging, DoubtsGrowthThatOnlyTheLastFewStatesShow) {
+  fields = {
+      {"log", [](int t) { return std::pair(0, 1 + (t == steps       ? 400
+                                                   : t == steps - 1 ? 40
+                                                                    : 0)); }, 1000}};
+  steps_to_exit = 8;
+  EXPECT_EQ(judge().verdict, Verdict::inconclusive);
+}
+
 TEST_F(Judging, TellsARisingLoadFromABacklog) {
   // Step t brings 2t items, and each stays for three steps.
   const auto arrived = [](int t) { return std::max(t, 0) * (std::max(t, 0) + 1); };
@@ -273,6 +293,35 @@ TEST_F(Judging, SeesThroughTearDownOnlyAtTheProgramsEnd) {
   ASSERT_EQ(report.findings.size(), 1);
   EXPECT_TRUE(report.findings[0].torn_down);
   EXPECT_EQ(report.findings[0].objects, 231);
+}
+
+TEST_F(Judging, CountsALeakInTheLastStateThoughItNoLongerLooksSteadyThere) {
+  fields = {{"log", never_released, 1000}};
+  steps_to_exit = 12;
+  timeline = {.ends_with_program = true};
+  const Leak leak = judge().findings.at(0);
+  EXPECT_EQ(leak.objects, 241);
+  EXPECT_NEAR(leak.growth_bytes_per_s, 10 * leak.freed.bytes / 241.0, 200);
+  EXPECT_FALSE(leak.torn_down);
+}
+
+TEST_F(Judging, KeepsBothHoldersOfALeakThroughASlowExit) {
+  shares_items = true;
+  fields = {{"byId", never_released, 1000}, {"byName", never_released, 1000}};
+  steps_to_exit = 12;
+  timeline = {.ends_with_program = true};
+  const Leak leak = judge().findings.at(0);
+  EXPECT_EQ(leak.holders.size(), 2);
+  EXPECT_EQ(leak.objects, 241);
+}
+
+TEST_F(Judging, StaysUndecidedOnLateGrowthThatIsTornDown) {
+  fields = {
+      {"late", [](int t) { return std::pair(0, t == steps ? 0 : 1 + 100 * std::max(t - 20, 0)); }, 10'000}};
+  timeline = {.ends_with_program = true};
+  const LeakReport report = judge();
+  EXPECT_EQ(report.verdict, Verdict::inconclusive);
+  EXPECT_EQ(report.ruled_out.at(0).holder, "App.late");
 }
 
 TEST_F(Judging, StillWatchesSlowGrowthThatIsTornDown) {

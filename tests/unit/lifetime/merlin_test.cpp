@@ -104,11 +104,11 @@ TEST(Merlin, IsNeverEarlyWhenObjectsComeBackToLife) {
 }
 
 /// A slot lets go of an object after collection 0, and a stack holds it in so many more.
-DeadObject death_after_a_stack_held_it(int collections) {
+DeadObject death_after_a_stack_held_it(int collections, bool is_array = false) {
   constexpr std::size_t stack_root = 0, global_root = 1;
   FakeRun run(1);
   FakeHeap& heap = run.heap();
-  const Serial object = heap.add_node(0), holder = heap.add_node(object);
+  const Serial object = is_array ? heap.add_bytes(40) : heap.add_node(0), holder = heap.add_node(object);
   heap.set_root(global_root, holder);
   run.collect(FakeCollection::young);
   heap.set_slot(holder, 0, 0);
@@ -139,6 +139,13 @@ TEST(Merlin, NamesTheSlotOfAnObjectThatOnePauseCaughtOnAStack) {
   EXPECT_EQ(kept.last_live, GcIndex{2});
   EXPECT_EQ(kept.referrer.id, ObjectId::none);
   EXPECT_EQ(kept.referrer.root, RootKind::stack);
+}
+
+TEST(Merlin, NamesTheSlotOfAnArrayHoweverLongAStackKeptIt) {
+  const DeadObject array = death_after_a_stack_held_it(3, true);
+  EXPECT_NE(array.referrer.id, ObjectId::none);
+  EXPECT_EQ(array.last_live, GcIndex{3});
+  EXPECT_EQ(array.collections_on_stack, 3);
 }
 
 void expect_nearly_exact(const std::function<void(const TraceCheck&)>& for_traces) {
