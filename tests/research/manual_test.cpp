@@ -70,6 +70,23 @@ TEST_F(Manual, ShowsOnlyCommandsAndOptionsThatExist) {
   }
 }
 
+// The commands that name another program's classes or fields, and those that wait for a user, are left out.
+TEST_F(Manual, ItsCommandsOnATraceOrADumpWork) {
+  const Study study(first_jvm("G1"), {dataset("cases/two_owners")});
+  study.text({"export", "--as", "hprof", "-o", "app.hprof"});
+  const std::regex needs_more("^(record|open|shell|sql|show) |Session|ManagerBase");
+  std::size_t ran = 0;
+  for (const std::string& line :
+       matches(all_, R"(\n    (?:\$ )?heapreel ([a-z]+ (?:run\.reel|app\.hprof)(?= |\n)[^\n|&#]*))")) {
+    if (std::regex_search(line, needs_more)) continue;
+    const RunResult result =
+        run({"sh", "-c", "\"$0\" " + line, build_path("bin/heapreel")}, {.folder = study.path("")});
+    EXPECT_EQ(result.status, 0) << line << ": " << result.err;
+    ++ran;
+  }
+  EXPECT_GT(ran, 15U);
+}
+
 TEST_F(Manual, HasNoBrokenLink) {
   for (const auto& [path, text] : pages_) {
     for (const std::string& link : matches(text, R"(\]\((?!https?:)([^) ]+)\))")) {
