@@ -151,6 +151,7 @@ void Accounts::charge(ObjectIndex object) {
   const Weight weight = weight_of(tree().structures(), snapshot.catalog(), snapshot.class_id(object),
                                   snapshot.bytes(object), references);
   account.history.add(schedule_, weight, is_in_structure(object), born, schedule_.clock.last());
+  if (is_young && is_in_structure(object)) account.new_entries += weight.entries;
 
   if (const ClassId type = is_young && weight.classes > 0 ? snapshot.class_stood_for(object) : ClassId::none;
       type != ClassId::none)

@@ -54,7 +54,8 @@ LinkTable count_links(const Accounts& accounts, const std::vector<bool>& is_grow
   return table;
 }
 
-/// About how many things it gained. An entry is mostly several objects.
+/// About how many things it gained, or replaced if their number stayed the same. An entry is mostly several
+/// objects.
 double new_entries(const Account& account) {
   constexpr double objects_in_an_entry = 10;
   const SizeHistory& history = account.history;
@@ -64,8 +65,9 @@ double new_entries(const Account& account) {
   if (account.threads_gained > 0) return static_cast<double>(account.threads_gained);
   const double objects = net(history.arrived.amount.objects, history.left.amount.objects);
   const double entries = net(history.arrived.entries, history.left.entries);
-  return std::max(1.0, entries > 0 ? std::min(entries, std::max(objects, entries / objects_in_an_entry))
-                                   : objects / objects_in_an_entry);
+  if (entries > 0) return std::max(1.0, std::min(entries, std::max(objects, entries / objects_in_an_entry)));
+  const double things = std::max(1.0, objects / objects_in_an_entry);
+  return account.new_entries > 0 ? std::min(things, static_cast<double>(account.new_entries)) : things;
 }
 
 }  // namespace

@@ -161,8 +161,10 @@ class Judge {
 
   /// Empty if the cause turns out to be no growth of its own.
   std::optional<Suspect> weigh(Cause cause, NotLeaks& not_leaks) {
-    std::ranges::stable_sort(cause.owners, std::greater(),
-                             [&](AccountId account) { return growths_[account].bytes; });
+    // A holder with a constant number of entries is charged for the new ones, while another keeps the old.
+    std::ranges::stable_sort(cause.owners, std::greater(), [&](AccountId account) {
+      return std::pair(growths_[account].is_of_entries, growths_[account].bytes);
+    });
     // The dead alone can make a history rise, but they leave nothing to fix.
     const auto has_objects = [&](AccountId account) {
       const Levels survivors = accounts_[account].history.survivors(schedule_);

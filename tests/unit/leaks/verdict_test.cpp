@@ -26,6 +26,7 @@ class Judging : public testing::Test {
     int fixed_slots = 0;           ///< If set, the array has this length and is never replaced.
     bool has_large_items = false;  ///< Every seventh has 50 times the bytes.
     int cleared_items = 0;  ///< Halfway through the run, the collector clears the references to so many.
+    int every = 1;          ///< It has only the items whose numbers are multiples of this.
   };
 
   Snapshot state(int step) const {
@@ -39,22 +40,25 @@ class Judging : public testing::Test {
       const Field& field = fields[place];
       std::vector<ObjectIndex> items;
       for (auto [item, end] = field.items(step); item < end; ++item) {
+        if (item % field.every != 0) continue;
         if (shared.contains(item)) {
           items.push_back(shared[item]);
           continue;
         }
         int born = 0;
-        while ((shares_items ? never_released(born) : field.items(born)).second <= item) ++born;
+        while ((shares_items ? never_released(born) : field.items(born)).second + first_items <= item) ++born;
         const ObjectIndex data =
             heap.bytes(field.has_large_items && item % 7 == 4 ? 50 * field.item_bytes : field.item_bytes);
         items.push_back(heap.object("Item", {{"data", data}}));
+        for (int part = 0; item % 10 == 0 && part < parts_of_every_tenth; ++part)
+          items.back() = heap.object("Item", {{"data", items.back()}});
         if (field.strength != Strength::strong)
           items.back() = heap.reference(
               field.strength, item < field.cleared_items && step > steps / 2 ? no_object : items.back());
         if (shares_items) shared[item] = items.back();
         for (ObjectIndex object = data; object <= items.back(); ++object) {
           heap.set_id(object, (std::uint64_t{1} + born) << 40 | (shares_items ? 0 : place) << 32 |
-                                  (3 * item + object - data));
+                                  ((3 + parts_of_every_tenth) * item + object - data));
         }
       }
       const std::vector<ObjectIndex> all_but_last(items.begin(), items.end() - (items.empty() ? 0 : 1));
@@ -91,7 +95,9 @@ class Judging : public testing::Test {
   Timeline timeline;
   Descriptions descriptions = built_in_descriptions();
   LeakOptions options;
-  bool shares_items = false;  ///< An item with the same number is the same object in every field.
+  bool shares_items = false;     ///< An item with the same number is the same object in every field.
+  int first_items = 0;           ///< So many more of the shared items are there from the start.
+  int parts_of_every_tenth = 0;  ///< Further objects in every tenth item.
   int gap = -1;
   int classes_a_step = 0;
   int steps_to_exit = 0;  ///< The last state comes so much later, and the program adds nothing meanwhile.
@@ -117,6 +123,19 @@ TEST_F(Judging, LeadsWithTheHolderWhoseCutFreesMost) {
   ASSERT_EQ(leak.holders.size(), 2);
   EXPECT_EQ(leak.holders[0].name, "App.all");
   EXPECT_GT(leak.holders[0].freed_alone.bytes, leak.freed.bytes / 2);
+}
+
+TEST_F(Judging, BlamesTheHolderThatKeepsWhatAnotherHasLetGo) {
+  // The first has a constant number of large items, and is charged for the new ones. The second keeps those
+  // among many small ones.
+  shares_items = true;
+  first_items = 160;
+  parts_of_every_tenth = 200;
+  fields = {{.name = "open", .items = [](int t) { return std::pair(10 * t, 10 * t + 161); }, .every = 10},
+            {"all", [](int t) { return std::pair(0, 10 * t + 161); }}};
+  const LeakReport report = judge();
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_EQ(report.findings[0].holders[0].name, "App.all");
 }
 
 TEST_F(Judging, RanksByGrowthAndNeverBySize) {
