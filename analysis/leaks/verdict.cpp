@@ -10,6 +10,7 @@
 #include "analysis/leaks/explain.h"
 #include "analysis/leaks/not_leaks.h"
 #include "analysis/leaks/parameters.h"
+#include "analysis/leaks/replaced_entries.h"
 #include "analysis/leaks/tear_down.h"
 
 namespace heapreel {
@@ -64,7 +65,9 @@ class Judge {
       if (caused_out_of_memory(account) || still_holds_earlier_leak(account)) {
         growing.push_back(account);
       } else if (course >= Course::slowing && !not_leaks.excuse(account, capacity_)) {
-        (course == Course::steady ? growing : slowing).push_back(account);
+        const bool only_seems_to = course == Course::steady && only_seems_to_grow(account);
+        if (only_seems_to) not_leaks.rule_out(account, NotALeak::sawtooth);
+        (course == Course::steady && !only_seems_to ? growing : slowing).push_back(account);
       }
     }
     std::vector<Suspect> suspects;
@@ -115,6 +118,12 @@ class Judge {
   bool still_holds_earlier_leak(AccountId account) const {
     return growths_[account].net_bytes >= mentioned_growth_bytes &&
            leaked_earlier_.contains(name_of(account));
+  }
+
+  bool only_seems_to_grow(AccountId account) const {
+    const Growth& growth = growths_[account];
+    return !growth.is_of_entries && growth.net_bytes >= least_bytes &&
+           grows_by_replacement(accounts_, account, growth.net_bytes);
   }
 
   SizeHistory history_of(std::initializer_list<const std::vector<AccountId>*> groups) const {
@@ -271,7 +280,7 @@ class Judge {
                                                   (growth.is_late || schedule_.window.is_sparse));
       if (!is_open || growth.net_bytes < mentioned_bytes / 4 || not_leaks.excuse(account, capacity_))
         continue;
-      if (matters(measure({&account, 1}, accounts_[account].history)))
+      if (matters(measure({&account, 1}, accounts_[account].history)) && !only_seems_to_grow(account))
         not_leaks.rule_out(account, NotALeak::undecided);
     }
   }

@@ -138,6 +138,15 @@ TEST_F(Judging, BlamesTheHolderThatKeepsWhatAnotherHasLetGo) {
   EXPECT_EQ(report.findings[0].holders[0].name, "App.all");
 }
 
+TEST_F(Judging, SeesNoGrowthInEntriesThatReplaceThoseWhichDieElsewhere) {
+  // Each item leaves the first field after 16 steps, and the second has it for one more.
+  shares_items = true;
+  first_items = 160;
+  fields = {{"open", [](int t) { return std::pair(10 * t + 10, 10 * t + 161); }, 20'000},
+            {"closing", [](int t) { return std::pair(10 * t, 10 * t + 10); }, 20'000}};
+  EXPECT_EQ(judge().verdict, Verdict::clean);
+}
+
 TEST_F(Judging, RanksByGrowthAndNeverBySize) {
   fields = {{"cache", [](int t) { return std::pair(20 * std::max(t - 5, 0), 20 * t + 1); }, 300'000},
             {"slow", never_released, 40},
