@@ -34,7 +34,7 @@ struct Account {
   std::uint64_t stale_references = 0;
   std::uint64_t new_generated_classes = 0;  ///< New classes that are named like earlier ones.
   std::int64_t threads_gained = 0;
-  std::int64_t new_entries = 0;  ///< Those that are still there.
+  std::int64_t new_entries = 0;  ///< Born in the window, and still live.
 
   // The slots that it has a fixed number of: those of a bare array, or else the field in each old object.
   ClassId owner_class = ClassId::none;

@@ -192,17 +192,19 @@ class Assessor {
   /// A leak that makes each request allocate more, and a cache that fills under a rising load, both slow by
   /// the bytes allocated and not by the time of day. Only a longer run can tell them apart.
   bool clocks_disagree() const {
-    const auto is_contradicted = [&](const Look* look) {
-      if (look == nullptr || look->trend.course != Course::steady || look->trend.fall > slowing_share)
-        return false;
+    const auto is_contradicted = [&](const Look* look, const Look* by_other_clock) {
+      if (look->trend.course != Course::steady || look->trend.fall > slowing_share) return false;
+      if (look->error_for_window() <= by_other_clock->error_for_window()) return true;
       return std::ranges::any_of(looks_, [&](const Look& other) {
         return other.way == look->way && other.is_of_entries == look->is_of_entries &&
                other.trend.course == Course::slowing &&
                other.trend.fall - look->trend.fall > 2 * look->trend.fall_error;
       });
     };
-    return is_contradicted(sharpest(&ClockPoint::seconds)) ||
-           is_contradicted(sharpest(&ClockPoint::allocated_bytes));
+    const Look* by_time = sharpest(&ClockPoint::seconds);
+    const Look* by_work = sharpest(&ClockPoint::allocated_bytes);
+    return by_time != nullptr && by_work != nullptr &&
+           (is_contradicted(by_time, by_work) || is_contradicted(by_work, by_time));
   }
 
   bool is_buffer() const { return history_.arrived.amount.objects <= history_.left.amount.objects + periods; }

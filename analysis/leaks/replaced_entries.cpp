@@ -36,15 +36,16 @@ bool grows_by_replacement(const Accounts& accounts, AccountId account, double ga
   const Weight& left = accounts[account].history.left;
   const std::int64_t gained =
       std::max<std::int64_t>(accounts[account].history.arrived.entries - left.entries, 0);
-  if (left.entries == 0 || 2 * gained > accounts[account].new_entries) return false;
+  const auto left_bytes = static_cast<double>(left.amount.bytes - left.array_bytes);
+  if (left.entries == 0 || 2 * gained > accounts[account].new_entries || left_bytes > gained_bytes)
+    return false;
   std::vector<double> sizes = arrival_sizes(accounts, account);
   if (sizes.empty()) return false;
   // The median leaves out a few large entries that stay among many small ones, which is a leak.
   const auto middle = sizes.begin() + std::ssize(sizes) / 2;
   std::ranges::nth_element(sizes, middle);
-  const double left_with = static_cast<double>(left.amount.bytes) / static_cast<double>(left.entries);
-  const auto replaced = static_cast<double>(std::ssize(sizes) - gained);
-  return left_with < *middle / 2 && replaced * *middle > gained_bytes / 2;
+  const double replaced_bytes = static_cast<double>(std::ssize(sizes) - gained) * *middle;
+  return left_bytes < replaced_bytes / 4 && replaced_bytes > gained_bytes / 2;
 }
 
 }  // namespace heapreel

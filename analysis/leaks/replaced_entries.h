@@ -9,8 +9,8 @@
 
 namespace heapreel {
 
-/// True if the account's entries left with far fewer bytes than new ones arrive with, and such replacements
-/// explain most of `gained_bytes`. May cost a pass over the heap.
+/// True if far fewer bytes left the account than came with the entries that replaced others, and such
+/// replacements explain most of `gained_bytes`. May cost a pass over the heap.
 bool grows_by_replacement(const Accounts& accounts, AccountId account, double gained_bytes);
 
 }  // namespace heapreel

@@ -6,7 +6,9 @@ namespace heapreel {
 namespace {
 
 const Leak* with_holder(const std::string& holder, const std::vector<Leak>& leaks) {
-  const auto found = std::ranges::find(leaks, holder, [](const Leak& each) { return each.holders[0].name; });
+  const auto found = std::ranges::find_if(leaks, [&](const Leak& each) {
+    return std::ranges::count(each.holders, holder, &LeakHolder::name) > 0;
+  });
   return found == leaks.end() ? nullptr : &*found;
 }
 
@@ -46,14 +48,16 @@ void bring_up_to_date(Leak& leak, const LeakReport& last) {
   }
 }
 
-/// True if the tear-down took away the growth that left `earlier` undecided.
+/// True if the tear-down took away proven growth that left `earlier` undecided. A late rise that is gone
+/// again was only work in progress.
 bool has_lost_evidence(const LeakReport& earlier, const LeakReport& last) {
-  if (earlier.ruled_out.empty() || earlier.ruled_out[0].reason != NotALeak::undecided) return false;
-  const RuledOut& open = earlier.ruled_out[0];
-  const auto half = static_cast<std::uint64_t>(open.grown_bytes / 2);
-  // A small holder is not mentioned, so the whole heap must show the loss too.
-  return bytes_held(open.holder, last).value_or(0) < half &&
-         last.live.back().held.bytes + half < earlier.live.back().held.bytes;
+  return std::ranges::any_of(earlier.ruled_out, [&](const RuledOut& open) {
+    if (open.reason != NotALeak::undecided || !open.grew_steadily || open.grown_bytes <= 0) return false;
+    const auto half = static_cast<std::uint64_t>(open.grown_bytes / 2);
+    // A small holder is not mentioned, so the whole heap must show the loss too.
+    return bytes_held(open.holder, last).value_or(0) < half &&
+           last.live.back().held.bytes + half < earlier.live.back().held.bytes;
+  });
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ struct Suspect {
   Cause cause;
   Leak leak;
   bool is_leak = false;
+  bool leaked_earlier = false;
 };
 
 class Judge {
@@ -170,7 +171,7 @@ class Judge {
 
   /// Empty if the cause turns out to be no growth of its own.
   std::optional<Suspect> weigh(Cause cause, NotLeaks& not_leaks) {
-    // A holder with a constant number of entries is charged for the new ones, while another keeps the old.
+    // Holders whose count of entries grows come first, since they are the ones that keep the objects.
     std::ranges::stable_sort(cause.owners, std::greater(), [&](AccountId account) {
       return std::pair(growths_[account].is_of_entries, growths_[account].bytes);
     });
@@ -183,12 +184,15 @@ class Judge {
     if (std::ranges::none_of(cause.owners, has_objects)) return std::nullopt;
     std::vector<AccountId> all = cause.owners;
     all.insert(all.end(), cause.symptoms.begin(), cause.symptoms.end());
-    const bool ran_out = caused_out_of_memory(all[0]);
+    const bool ran_out =
+        std::ranges::any_of(all, [&](AccountId account) { return caused_out_of_memory(account); });
+    const bool leaked_earlier =
+        std::ranges::any_of(all, [&](AccountId account) { return still_holds_earlier_leak(account); });
     // Bytes alone can mislead: the live objects may be charged to one of two holders, and the dead to the
     // other.
     const bool is_counted =
         std::ranges::any_of(all, [&](AccountId account) { return growths_[account].is_of_entries; });
-    if (!ran_out && !is_counted && !still_holds_earlier_leak(all[0]) && !cause.sharers.empty() &&
+    if (!ran_out && !is_counted && !leaked_earlier && !cause.sharers.empty() &&
         growth_of(history_of({&all, &cause.sharers}), schedule_).course != Course::steady) {
       for (const AccountId account : all) not_leaks.rule_out(account, NotALeak::sawtooth);
       return std::nullopt;
@@ -218,7 +222,7 @@ class Judge {
       not_leaks.rule_out(all[0], NotALeak::undecided);
       return std::nullopt;
     }
-    return Suspect{std::move(cause), std::move(leak), is_leak};
+    return Suspect{std::move(cause), std::move(leak), is_leak, leaked_earlier};
   }
 
   void absorb(Leak& leak, const Leak& other) const {
@@ -236,7 +240,8 @@ class Judge {
 
   void report_findings(std::vector<Suspect> suspects, NotLeaks& not_leaks) {
     std::ranges::stable_sort(suspects, std::greater(), [](const Suspect& suspect) {
-      return std::pair(suspect.is_leak, suspect.leak.growth_bytes_per_s);
+      return std::tuple(suspect.is_leak, !suspect.is_leak && suspect.leaked_earlier,
+                        suspect.leak.growth_bytes_per_s);
     });
     const auto leaks =
         std::min<std::size_t>(std::ranges::count(suspects, true, &Suspect::is_leak), most_findings);
@@ -280,7 +285,8 @@ class Judge {
                                                   (growth.is_late || schedule_.window.is_sparse));
       if (!is_open || growth.net_bytes < mentioned_bytes / 4 || not_leaks.excuse(account, capacity_))
         continue;
-      if (matters(measure({&account, 1}, accounts_[account].history)) && !only_seems_to_grow(account))
+      if (matters(measure({&account, 1}, accounts_[account].history)) &&
+          (schedule_.window.is_sparse || !only_seems_to_grow(account)))
         not_leaks.rule_out(account, NotALeak::undecided);
     }
   }

@@ -39,15 +39,14 @@ struct DeadObject {
   GcIndex last_live{};           ///< The last collection after which it was live.
   /// What held it last. Of several, the oldest object, and a root last. A stack does not count if it
   /// outlasted a slot by only one collection: that pause merely caught the object as it was removed or
-  /// replaced. Nor does it count after a slot has let go of an array, which can stay in a stale word for
-  /// good.
+  /// replaced. If a slot held an array earlier, that slot stays its referrer however long a stack holds it.
   Referrer referrer;
   /// 0 if the referrer let go of it. Otherwise it died with its referrer, which is the last object that was
   /// reported with a depth of one less.
   std::uint32_t depth = 0;
   /// It is named by some other report, earlier or later: as a referrer at depth 0, or as a changed array.
   bool is_named = false;
-  /// For such an array and what died with it: after so many of its last collections, only a stack held it.
+  /// For an array that a slot let go of, and what died with it: in how many collections only a stack held it.
   std::uint32_t collections_on_stack = 0;
 };
 

@@ -170,8 +170,8 @@ class Shenandoah final : public ConcurrentCollector {
     return {region.range, moves_deadline, [this, region](ReadTime time) { return read_moves(region, time); }};
   }
 
-  /// For a pause that ends a marking. What was allocated during the marking survives it, so that is left to
-  /// the next state or the next marking to count.
+  /// For a pause that ends a marking. What was allocated during the marking is left for the next state or the
+  /// next marking to count, since a marking takes it for live.
   void count_allocation(PauseNews& news) {
     std::uint64_t fresh = 0;
     for (const ShenandoahRegion& region : before_) {

@@ -27,6 +27,7 @@ class Judging : public testing::Test {
     bool has_large_items = false;  ///< Every seventh has 50 times the bytes.
     int cleared_items = 0;  ///< Halfway through the run, the collector clears the references to so many.
     int every = 1;          ///< It has only the items whose numbers are multiples of this.
+    std::uint32_t more_bytes_an_item = 0;  ///< Each item is so much larger than the one before.
   };
 
   Snapshot state(int step) const {
@@ -47,8 +48,9 @@ class Judging : public testing::Test {
         }
         int born = 0;
         while ((shares_items ? never_released(born) : field.items(born)).second + first_items <= item) ++born;
-        const ObjectIndex data =
-            heap.bytes(field.has_large_items && item % 7 == 4 ? 50 * field.item_bytes : field.item_bytes);
+        const ObjectIndex data = heap.bytes(field.has_large_items && item % 7 == 4
+                                                ? 50 * field.item_bytes
+                                                : field.item_bytes + item * field.more_bytes_an_item);
         items.push_back(heap.object("Item", {{"data", data}}));
         for (int part = 0; item % 10 == 0 && part < parts_of_every_tenth; ++part)
           items.back() = heap.object("Item", {{"data", items.back()}});
@@ -145,6 +147,12 @@ TEST_F(Judging, SeesNoGrowthInEntriesThatReplaceThoseWhichDieElsewhere) {
   fields = {{"open", [](int t) { return std::pair(10 * t + 10, 10 * t + 161); }, 20'000},
             {"closing", [](int t) { return std::pair(10 * t, 10 * t + 10); }, 20'000}};
   EXPECT_EQ(judge().verdict, Verdict::clean);
+}
+
+TEST_F(Judging, FindsAFixedNumberOfEverLargerEntries) {
+  fields = {
+      {.name = "snapshots", .items = [](int t) { return std::pair(t, t + 8); }, .more_bytes_an_item = 2000}};
+  EXPECT_EQ(judge().findings.at(0).holders[0].name, "App.snapshots");
 }
 
 TEST_F(Judging, RanksByGrowthAndNeverBySize) {
@@ -343,13 +351,14 @@ TEST_F(Judging, KeepsBothHoldersOfALeakThroughASlowExit) {
   EXPECT_EQ(leak.objects, 241);
 }
 
-TEST_F(Judging, StaysUndecidedOnLateGrowthThatIsTornDown) {
-  fields = {
-      {"late", [](int t) { return std::pair(0, t == steps ? 0 : 1 + 100 * std::max(t - 20, 0)); }, 10'000}};
+TEST_F(Judging, StaysUndecidedOnGrowthThatIsTornDown) {
+  const auto requests = [](int step) { return 40 * step + static_cast<int>(12 * std::sin(step * 1.2)); };
+  fields = {{"tables", [=](int step) { return std::pair(0, step > steps ? 0 : requests(step)); }, 1000}};
+  allocated = [=](int step) { return std::uint64_t{1000} * requests(step) * (500 + requests(step)); };
   timeline = {.ends_with_program = true};
-  const LeakReport report = judge();
+  const LeakReport report = judge(steps + 1);
   EXPECT_EQ(report.verdict, Verdict::inconclusive);
-  EXPECT_EQ(report.ruled_out.at(0).holder, "App.late");
+  EXPECT_EQ(report.ruled_out.at(0).holder, "App.tables");
 }
 
 TEST_F(Judging, StillWatchesSlowGrowthThatIsTornDown) {
