@@ -144,7 +144,8 @@ class LeakObserver::Follower {
     const bool takes_state = replay.totals().after.objects > most_objects_to_copy_;
     Judgement found = judge_state(takes_state ? replay.take_snapshot() : replay.snapshot(), index);
     const double end = seconds_at(info(plan_.states.back()));
-    const bool is_late = seconds_at(info(index)) >= (1 - 2.5 * tear_down_share) * end;
+    // A second search is not worth its time if it would add little of the run.
+    const bool is_late = seconds_at(info(index)) >= (1 - 1.75 * tear_down_share) * end;
     if (index == plan_.states.back() || (found.report.verdict == Verdict::clean && is_late)) {
       report = std::move(found.report);
       return;

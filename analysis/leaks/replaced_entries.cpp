@@ -45,7 +45,7 @@ bool grows_by_replacement(const Accounts& accounts, AccountId account, double ga
   const auto middle = sizes.begin() + std::ssize(sizes) / 2;
   std::ranges::nth_element(sizes, middle);
   const double replaced_bytes = static_cast<double>(std::ssize(sizes) - gained) * *middle;
-  return left_bytes < replaced_bytes / 4 && replaced_bytes > gained_bytes / 2;
+  return left_bytes < replaced_bytes / 2 && replaced_bytes > gained_bytes / 2;
 }
 
 }  // namespace heapreel

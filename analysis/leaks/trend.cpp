@@ -121,8 +121,10 @@ Trend fit(std::span<const Reading> lows, std::span<const Reading> readings, doub
   if (trend.rate <= 0) return trend;
   trend.margin = std::max(trend.margin, trend.rate * doubt / whole);
   fit_fall(lows, trend);
-  trend.fall_error = std::max(trend.fall_error,
-                              fall_error_by_readings(readings, lows.front().time, lows.back().time, trend));
+  if (trend.fall > slowing_share) {
+    trend.fall_error = std::max(trend.fall_error,
+                                fall_error_by_readings(readings, lows.front().time, lows.back().time, trend));
+  }
   const bool slows = trend.fall > slowing_share && trend.fall > slowing_errors * trend.fall_error;
   // A rate that falls fast widens the interval by itself.
   if (trend.rate <= trend.margin && !(slows && always_rose)) return trend;

@@ -64,6 +64,12 @@ TEST(Trend, DoesNotReadSlowingIntoAFewLumps) {
   EXPECT_NE(trend.course, Course::slowing);
 }
 
+TEST(Trend, TrustsTheTimingOfAFewRegularSteps) {
+  const Trend trend = trend_of_steps(readings_of([](int t) { return t / 6; }), last_step / 3);
+  EXPECT_EQ(trend.course, Course::steady);
+  EXPECT_LT(trend.fall_error, 0.1);
+}
+
 TEST(Trend, IsNotFooledByNoise) {
   std::mt19937 random(1);
   int missed = 0;
