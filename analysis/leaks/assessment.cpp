@@ -67,6 +67,12 @@ class Assessor {
         start_, std::ranges::lower_bound(clock_.points(), from, {}, clock) - clock_.points().begin());
   }
 
+  /// `from`, or an earlier point of the window if that leaves fewer than `count` states.
+  PointIndex with_states(PointIndex from, std::size_t count) const {
+    const std::vector<PointIndex>& states = clock_.states();
+    return std::max(start_, std::min(from, states[states.size() - std::min(count, states.size())]));
+  }
+
   std::vector<Reading> readings(const Levels& levels, Clock clock, PointIndex from,
                                 bool between_states) const {
     std::vector<Reading> found;
@@ -99,10 +105,14 @@ class Assessor {
   /// this reading counts only if the plain one leaves room for it.
   Trend read_long_lived(SizeHistory::Series series, const Levels& all, Clock clock) const {
     if (history_.left.amount.objects == 0) return {};
-    const PointIndex from = schedule_.long_lived_from[start_];
-    const Trend trend =
-        trend_of(readings(history_.levels(schedule_, series), clock, std::max(from, start_), false));
-    const Trend plain = trend_of(readings(all, clock, last_part(clock, 0.5), false));
+    const Levels levels = history_.levels(schedule_, series);
+    Trend trend =
+        trend_of(readings(levels, clock, std::max(schedule_.long_lived_from[start_], start_), false));
+    // The entries from before the window were counted too, though their bytes were not.
+    if (trend.periods < fewest_periods && series == SizeHistory::long_lived_entries)
+      trend = trend_of(readings(levels, clock, start_, false));
+    const Trend plain =
+        trend_of(readings(all, clock, with_states(last_part(clock, 0.5), fewest_periods), false));
     const bool fits = plain.rate + plain.margin >= trend.rate - trend.margin;
     return fits && trend.periods >= fewest_periods ? trend : Trend{};
   }
@@ -246,14 +256,11 @@ class Assessor {
   /// True if it rose through both halves of the window's last part, to more than it ever held before.
   bool rises_late() const {
     constexpr std::size_t fewest_readings = 3;
-    const std::vector<PointIndex>& states = clock_.states();
-    if (states.size() < fewest_readings) return false;
-    const PointIndex from = std::max(
-        start_, std::min(last_part(&ClockPoint::seconds, warm_up_share), *(states.end() - fewest_readings)));
+    const PointIndex from = with_states(last_part(&ClockPoint::seconds, warm_up_share), fewest_readings);
     const std::vector<Reading> late = readings(bytes_, &ClockPoint::seconds, from, false);
     if (late.size() < fewest_readings || !std::ranges::is_sorted(late, {}, &Reading::level)) return false;
     double earlier_peak = bytes_[start_];
-    for (const PointIndex state : states) {
+    for (const PointIndex state : clock_.states()) {
       if (state < from) earlier_peak = std::max(earlier_peak, bytes_[state]);
     }
     const double rise = late.back().level - late.front().level;
