@@ -184,9 +184,7 @@ class Assessor {
   /// One clock may see slowing where the other does not. A load that eases off slows a leak by the time of
   /// day, so then the sharper look decides. A load that rises hides a cache's slowing from the time of day,
   /// so only a rate that is clearly constant in time outweighs slowing by the bytes allocated.
-  bool slows() const {
-    const Look* by_time = sharpest(&ClockPoint::seconds);
-    const Look* by_work = sharpest(&ClockPoint::allocated_bytes);
+  static bool slows(const Look* by_time, const Look* by_work) {
     const auto is_slowing = [](const Look* look) {
       return look != nullptr && look->trend.course == Course::slowing;
     };
@@ -201,7 +199,7 @@ class Assessor {
 
   /// A leak that makes each request allocate more, and a cache that fills under a rising load, both slow by
   /// the bytes allocated and not by the time of day. Only a longer run can tell them apart.
-  bool clocks_disagree() const {
+  bool clocks_disagree(const Look* by_time, const Look* by_work) const {
     const auto is_contradicted = [&](const Look* look, const Look* by_other_clock) {
       if (look->trend.course != Course::steady || look->trend.fall > slowing_share) return false;
       if (look->error_for_window() <= by_other_clock->error_for_window()) return true;
@@ -211,8 +209,6 @@ class Assessor {
                other.trend.fall - look->trend.fall > 2 * look->trend.fall_error;
       });
     };
-    const Look* by_time = sharpest(&ClockPoint::seconds);
-    const Look* by_work = sharpest(&ClockPoint::allocated_bytes);
     return by_time != nullptr && by_work != nullptr &&
            (is_contradicted(by_time, by_work) || is_contradicted(by_work, by_time));
   }
@@ -229,9 +225,11 @@ class Assessor {
       trend.fall_error = trend.fall / slowing_errors;
     }
     for (const Look& look : looks_) growth_.course = std::max(growth_.course, look.trend.course);
-    if (slows()) {
+    const Look* by_time = sharpest(&ClockPoint::seconds);
+    const Look* by_work = sharpest(&ClockPoint::allocated_bytes);
+    if (slows(by_time, by_work)) {
       growth_.course = Course::slowing;
-      growth_.is_disputed = clocks_disagree();
+      growth_.is_disputed = clocks_disagree(by_time, by_work);
     }
     std::erase_if(looks_, [&](const Look& look) { return look.trend.course != growth_.course; });
     if (growth_.course == Course::unproven) return;

@@ -56,7 +56,7 @@ LinkTable count_links(const Accounts& accounts, const std::vector<bool>& is_grow
 
 /// About how many things it gained, or replaced if their number stayed the same. An entry is mostly several
 /// objects.
-double new_entries(const Account& account) {
+double things_gained(const Account& account) {
   constexpr double objects_in_an_entry = 10;
   const SizeHistory& history = account.history;
   const auto net = [](auto arrived, auto left) {
@@ -86,7 +86,7 @@ std::vector<Cause> find_causes(const Accounts& accounts, std::span<const Account
   for (const auto& [pair, links] : table) {
     const auto [from, to] = pair;
     if (!is_growing[from] && !is_growing[to]) continue;
-    const double fewer = std::min(new_entries(accounts[from]), new_entries(accounts[to]));
+    const double fewer = std::min(things_gained(accounts[from]), things_gained(accounts[to]));
     if (!can_join[from] || links.all < std::max(2.0, shared_share * fewer)) continue;
     sets.union_set(from, to);
     if (links.strong < links.all / 2) is_symptom[from] = true;
@@ -117,7 +117,7 @@ std::vector<Cause> find_causes(const Accounts& accounts, std::span<const Account
     if (!is_growing[to]) continue;
     std::vector<AccountId>& sharers = by_set[sets.find_set(to)].sharers;
     if (sets.find_set(from) != sets.find_set(to) &&
-        links.strong >= shared_share * new_entries(accounts[to]) && std::ranges::count(sharers, from) == 0)
+        links.strong >= shared_share * things_gained(accounts[to]) && std::ranges::count(sharers, from) == 0)
       sharers.push_back(from);
   }
   std::vector<Cause> causes;

@@ -196,9 +196,11 @@ class Merlin::Stamps {
       const Position position = source.scale().position(root.target);
       const ObjectId id = rebuilder.heap().id_at(position);
       if (id == ObjectId::none) continue;
-      const Shape shape = source.classes()[rebuilder.heap().object_at(position).type()].shape;
-      const bool is_array = shape == Shape::primitive_array || shape == Shape::reference_array;
-      if (root.kind == RootKind::stack && keeps_referrer(id, state.collection, is_array)) continue;
+      if (root.kind == RootKind::stack) {
+        const Shape shape = source.classes()[rebuilder.heap().object_at(position).type()].shape;
+        const bool is_array = shape == Shape::primitive_array || shape == Shape::reference_array;
+        if (keeps_referrer(id, state.collection, is_array)) continue;
+      }
       stamp(id, {state.collection, {.root = root.kind, .thread = root.thread}});
     }
   }
