@@ -7,8 +7,7 @@
 
 int main(int count, char** arguments) try {
   using namespace heapreel::test;
-  const std::vector<std::pair<std::string, void (*)()>> parts = {{"run-time", measure_run_time},
-                                                                 {"workloads", measure_workloads},
+  const std::vector<std::pair<std::string, void (*)()>> parts = {{"workloads", measure_workloads},
                                                                  {"pauses", measure_pauses},
                                                                  {"service", measure_service},
                                                                  {"concurrent", measure_concurrent},

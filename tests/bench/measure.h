@@ -54,7 +54,6 @@ class Table {
   std::string text_;
 };
 
-void measure_run_time();
 void measure_workloads();
 void measure_pauses();
 void measure_service();

@@ -1,5 +1,4 @@
-// What the default and `--light` add to run time and to pauses, with write tracking and under a filter that
-// forbids it.
+// What the default and `--light` add to pauses, with write tracking and under a filter that forbids it.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -65,57 +64,7 @@ double added_to_idle_heap_ms(const Variant& variant, const std::string& idle_mib
 }
 
 /// The ratios of one way of recording to the plain run of the same round.
-struct RunTimes {
-  Series ratios;
-  Series added_mib;
-  Series trace_mib;
-};
-
 }  // namespace
-
-void measure_run_time() {
-  std::vector<Variant> variants = {plain, {"default", "final-gc=true"}, {"light", "light=true"}};
-  Table table("Run time", {"Workload", "Collector", "Plain", "Default", "`--light`",
-                           "Added peak memory: default, `--light`", "`--light` trace against the default's"});
-  std::map<std::string, Series> all;
-  for (const std::string name : {"h2", "xalan", "lucene", "fop", "ecj", "sunflow"}) {
-    for (const std::string collector : {"G1", "Parallel"}) {
-      const Words program = {"-Xms1g", "-Xmx1g", "@" HEAPREEL_WORKLOADS "/" + name + ".args"};
-      Series seconds;
-      std::map<std::string, RunTimes> own;
-      for (int round = 0; round < rounds(); ++round) {
-        std::map<std::string, Timed> runs;
-        for (const Variant& variant : variants) {
-          const ScratchFolder folder;
-          runs[variant.name] = timed(variant.command(jvms_with(collector).front(), program), folder.path());
-          if (!variant.options.empty())
-            own[variant.name].trace_mib.add(
-                static_cast<double>(std::filesystem::file_size(folder / "run.reel")) / mebibyte);
-        }
-        const Timed& base = runs[plain.name];
-        seconds.add(base.seconds);
-        for (auto& [variant, figures] : own) {
-          figures.ratios.add(runs[variant].seconds / base.seconds);
-          all[variant].add(runs[variant].seconds / base.seconds);
-          figures.added_mib.add(
-              (static_cast<double>(runs[variant].peak_bytes) - static_cast<double>(base.peak_bytes)) /
-              mebibyte);
-        }
-        std::rotate(variants.begin(), variants.begin() + 1, variants.end());
-      }
-      const double size = own["light"].trace_mib.median() / own["default"].trace_mib.median();
-      all["size"].add(size);
-      table.add({name, collector, fmt::format("{:.1f} s", seconds.median()),
-                 own["default"].ratios.as_overhead(), own["light"].ratios.as_overhead(),
-                 fmt::format("{:.0f}, {:.0f} MiB", own["default"].added_mib.median(),
-                             own["light"].added_mib.median()),
-                 fmt::format("{:.2f}", size)});
-    }
-  }
-  table.add({"**Geometric mean**", "", "", all["default"].as_mean_overhead(), all["light"].as_mean_overhead(),
-             "", fmt::format("{:.2f}", all["size"].geometric_mean())});
-  table.print();
-}
 
 void measure_pauses() {
   Table table("Time added to a young pause by idle old objects", {"Recording", "400 MiB", "4 GiB", "Ratio"});

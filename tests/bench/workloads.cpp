@@ -1,5 +1,5 @@
 // The six workloads: what recording costs, what it changes, and how quickly their traces are read.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <filesystem>
@@ -41,14 +41,14 @@ Behaviour read_log(const std::string& log) {
   return total;
 }
 
-double bytes_per_object(const std::string& trace) {
+double objects_allocated(const std::string& trace) {
   Replay replay{Recording(trace)};
   std::uint64_t objects = 0;
   for (std::uint32_t index = 0; index < replay.recording().collections().size(); ++index) {
     replay.seek(after(GcIndex{index}));
     objects += replay.totals().allocated.objects;
   }
-  return static_cast<double>(replay.recording().file_bytes()) / static_cast<double>(objects);
+  return static_cast<double>(objects);
 }
 
 class WorkloadBench {
@@ -59,6 +59,7 @@ class WorkloadBench {
     std::vector<std::pair<std::string, Words>> variants = {
         {"plain", {}},
         {"all", {agent_flag("output=all.reel")}},
+        {"light", {agent_flag("output=light.reel,light=true")}},
         {"live", {agent_flag("output=live.reel,pointers=live")}}};
     const bool with_baselines = jvm.collector == "G1";
     if (with_baselines)
@@ -81,6 +82,7 @@ class WorkloadBench {
       for (const auto& [variant, result] : runs) {
         seconds[variant].add(result.seconds);
         ratios[variant].add(result.seconds / runs["plain"].seconds);
+        means_["time " + variant].add(result.seconds / runs["plain"].seconds);
         extra_mib[variant].add(
             (static_cast<double>(result.peak_bytes) - static_cast<double>(runs["plain"].peak_bytes)) /
             mebibyte);
@@ -94,18 +96,19 @@ class WorkloadBench {
     };
     Words row = {name, jvm.collector, fmt::format("{:.1f} s", seconds["plain"].median())};
     Words sizes = {name, jvm.collector};
-    for (const std::string variant : {"all", "live"}) {
+    Words memory;
+    const double objects = objects_allocated(folder_ / "all.reel");
+    for (const std::string variant : {"all", "light", "live"}) {
+      const auto bytes = static_cast<double>(std::filesystem::file_size(folder_ / (variant + ".reel")));
       row.push_back(ratios[variant].as_overhead());
-      means_["time " + variant].add(ratios[variant].median());
-      sizes.push_back(mean_of("size " + variant, bytes_per_object(folder_ / (variant + ".reel"))));
+      sizes.push_back(mean_of("size " + variant, bytes / objects));
+      memory.push_back(fmt::format("{:.0f}", extra_mib[variant].median()));
     }
     row.push_back(with_baselines ? ratios["jfr"].as_overhead() : "");
     time_.add(row);
-    size_.add(sizes + Words{fmt::format("{:.0f}, {:.0f} MiB", extra_mib["all"].median(),
-                                        extra_mib["live"].median())});
+    size_.add(sizes + Words{fmt::format("{} MiB", fmt::join(memory, ", "))});
     behaviour_.add({name, jvm.collector, both(0), both(1), both(2)});
     if (!with_baselines) return;
-    means_["time jfr"].add(ratios["jfr"].median());
     measure_reading(name, seconds["all"].median());
     measure_dumps(
         name, jvm.command(Words{"-Dlive=1", "-XX:+HeapDumpAfterFullGC", "-XX:HeapDumpPath=dump"} + program),
@@ -113,15 +116,13 @@ class WorkloadBench {
   }
 
   void print() {
-    const auto overhead = [&](const char* key) {
-      return fmt::format("**{:+.1f}%**", 100 * means_[key].geometric_mean() - 100);
-    };
+    const auto overhead = [&](const char* key) { return means_[key].as_mean_overhead(); };
     const auto mean = [&](const char* key) {
       return fmt::format("**{:.3g}**", means_[key].geometric_mean());
     };
-    time_.add(
-        {"**Geometric mean**", "", "", overhead("time all"), overhead("time live"), overhead("time jfr")});
-    size_.add({"**Geometric mean**", "", mean("size all"), mean("size live"), ""});
+    time_.add({"**Geometric mean**", "", "", overhead("time all"), overhead("time light"),
+               overhead("time live"), overhead("time jfr")});
+    size_.add({"**Geometric mean**", "", mean("size all"), mean("size light"), mean("size live"), ""});
     reading_.add({"**Geometric mean**", mean("heap"), mean("verify"), mean("audit"), mean("speed-up")});
     for (const Table* table : {&time_, &size_, &dumps_, &behaviour_, &reading_}) table->print();
   }
@@ -157,11 +158,12 @@ class WorkloadBench {
 
   ScratchFolder folder_;
   std::map<std::string, Series> means_;
-  Table time_{"Run time",
-              {"Workload", "Collector", "Plain", "Recorded", "`--pointers live`", "JFR `profile`"}};
-  Table size_{
-      "Trace size and memory",
-      {"Workload", "Collector", "Bytes an object", "With `live`", "Added peak memory: default, `live`"}};
+  Table time_{
+      "Run time",
+      {"Workload", "Collector", "Plain", "Default", "`--light`", "`--pointers live`", "JFR `profile`"}};
+  Table size_{"Trace size and memory",
+              {"Workload", "Collector", "Bytes an object", "With `--light`", "With `live`",
+               "Added peak memory of the three"}};
   Table dumps_{"A heap dump at each collection",
                {"Workload", "Collections", "Run time", "The dumps", "The trace"}};
   Table behaviour_{"The collector, plain and recorded",
