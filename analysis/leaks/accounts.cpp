@@ -30,6 +30,7 @@ Accounts::Accounts(Holders& holders, const Schedule& schedule, Departures& depar
                    const NewClasses& classes)
     : holders_(holders),
       schedule_(schedule),
+      departures_(departures),
       classes_(classes),
       first_new_id_(schedule.clock[schedule.window.start].id_limit),
       has_origins_(tree().snapshot().data().origins.of(schedule.clock.points().back().id_limit) != Origin{}),
@@ -43,7 +44,7 @@ Accounts::Accounts(Holders& holders, const Schedule& schedule, Departures& depar
   for (ObjectIndex object = 0; object < marks_.size(); ++object) {
     if (of(object) != no_account) charge(object);
   }
-  charge_dead(departures);
+  charge_dead();
 }
 
 PointIndex Accounts::birth(ObjectIndex object) const {
@@ -208,17 +209,17 @@ std::uint32_t Accounts::mark_at(const Anchor& anchor, ObjectIndex source) {
   return of(source) | (continues ? structure_mark : 0);
 }
 
-void Accounts::charge_dead(Departures& departures) {
+void Accounts::charge_dead() {
   const Snapshot& snapshot = tree().snapshot();
   const RunClock& clock = schedule_.clock;
   tsl::robin_pg_map<ObjectId, ObjectIndex> places;
   const auto want = [&](const std::optional<Anchor>& anchor) {
     if (anchor) places.try_emplace(anchor->referrer.id, no_object);
   };
-  for (const Departure& departure : departures.all()) want(departures.resolve(departure.anchor));
-  for (const ArrayChange& change : departures.array_changes()) {
-    const auto dead = departures.anchor_of(change.array);
-    want(dead ? departures.resolve(dead->first) : Anchor{{change.array}});
+  for (const Departure& departure : departures_.all()) want(departures_.resolve(departure.anchor));
+  for (const ArrayChange& change : departures_.array_changes()) {
+    const auto dead = departures_.anchor_of(change.array);
+    want(dead ? departures_.resolve(dead->first) : Anchor{{change.array}});
   }
   locate(snapshot, places);
   const auto mark_of = [&](const std::optional<Anchor>& anchor) {
@@ -227,9 +228,10 @@ void Accounts::charge_dead(Departures& departures) {
     return anchor->in_structure ? mark : mark & ~structure_mark;
   };
 
-  for (const Departure& departure : departures.all()) {
-    const std::optional<Anchor> anchor = departures.resolve(departure.anchor);
+  for (const Departure& departure : departures_.all()) {
+    const std::optional<Anchor> anchor = departures_.resolve(departure.anchor);
     const std::uint32_t mark = mark_of(anchor);
+    departure_accounts_.push_back(mark & no_account);
     if (!anchor || (mark & no_account) == no_account) continue;
     Account& account = accounts_[mark & no_account];
     account.history.add(schedule_, departure.weight, (mark & structure_mark) != 0, departure.birth,
@@ -244,11 +246,11 @@ void Accounts::charge_dead(Departures& departures) {
     if ((mark & head_mark) != 0 || is_of_array) --account.slots_filled;
   }
 
-  for (const ArrayChange& change : departures.array_changes()) {
+  for (const ArrayChange& change : departures_.array_changes()) {
     std::uint32_t mark = no_account;
     ClassId type = ClassId::none;
-    if (const auto dead = departures.anchor_of(change.array)) {
-      mark = mark_of(departures.resolve(dead->first));
+    if (const auto dead = departures_.anchor_of(change.array)) {
+      mark = mark_of(departures_.resolve(dead->first));
       type = dead->second;
     } else if (const ObjectIndex array = places.at(change.array);
                array != no_object && tree().holds_strongly(array)) {

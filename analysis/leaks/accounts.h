@@ -56,9 +56,12 @@ class Accounts {
   Holders& holders() const { return holders_; }
   const OwnerTree& tree() const { return holders_.tree(); }
   const Schedule& schedule() const { return schedule_; }
+  const Departures& departures() const { return departures_; }
 
   /// `no_account` for an object without a path.
   AccountId of(ObjectIndex object) const { return marks_[object] & no_account; }
+  /// By its place in `departures().all()`. `no_account` if nothing that is still held led to it.
+  AccountId of_departure(std::size_t index) const { return departure_accounts_[index]; }
   /// The holder's field or root refers to it.
   bool is_head(ObjectIndex object) const { return (marks_[object] & head_mark) != 0; }
   /// The way to it from the head leads only through the insides of containers.
@@ -79,11 +82,12 @@ class Accounts {
   void place(ObjectIndex object);
   void charge(ObjectIndex object);
   void count_reference(ObjectIndex object, bool is_young);
-  void charge_dead(Departures& departures);
+  void charge_dead();
   std::uint32_t mark_at(const Anchor& anchor, ObjectIndex source);
 
   Holders& holders_;
   const Schedule& schedule_;
+  Departures& departures_;
   const NewClasses& classes_;
   ObjectId first_new_id_;
   bool has_origins_;  ///< False for states that do not come from a trace.
@@ -92,6 +96,7 @@ class Accounts {
   tsl::robin_pg_map<std::uint64_t, AccountId> by_holder_and_above_;
   std::vector<bool> is_new_thread_;  ///< By ThreadId.
   Column<std::uint32_t> marks_;      ///< By object: its account and its marks.
+  std::vector<AccountId> departure_accounts_;
 };
 
 }  // namespace heapreel

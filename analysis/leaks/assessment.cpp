@@ -16,6 +16,8 @@ using Clock = double ClockPoint::*;
 constexpr double element_bytes = 4;
 
 enum class Way : std::uint8_t { whole_window, later_part, long_lived, steps, between_states };
+/// Whether growth keeps its rate, by both clocks together.
+enum class Pace : std::uint8_t { constant, slowing, disputed };
 
 /// One way of reading a history, by one clock.
 struct Look {
@@ -181,36 +183,37 @@ class Assessor {
     return found;
   }
 
-  /// One clock may see slowing where the other does not. A load that eases off slows a leak by the time of
-  /// day, so then the sharper look decides. A load that rises hides a cache's slowing from the time of day,
-  /// so only a rate that is clearly constant in time outweighs slowing by the bytes allocated.
-  static bool slows(const Look* by_time, const Look* by_work) {
-    const auto is_slowing = [](const Look* look) {
-      return look != nullptr && look->trend.course == Course::slowing;
-    };
-    if (by_time == nullptr || by_work == nullptr || is_slowing(by_time) == is_slowing(by_work))
-      return is_slowing(by_time) || is_slowing(by_work);
-    const Trend& time = by_time->trend;
-    const Trend& work = by_work->trend;
-    if (is_slowing(by_work))
-      return std::abs(time.fall) + 2 * time.fall_error >= slowing_share * by_time->share();
-    return work.fall + 2 * work.fall_error >= slowing_share && time.fall_error < work.fall_error;
+  /// True if a look that sees no slowing is too sharp to be dismissed by one that does.
+  bool contradicts(const Look& steady, const Look& slowing) const {
+    if (steady.trend.fall > slowing_share) return false;
+    if (steady.error_for_window() <= slowing.error_for_window()) return true;
+    return std::ranges::any_of(looks_, [&](const Look& other) {
+      return other.way == steady.way && other.is_of_entries == steady.is_of_entries &&
+             other.trend.course == Course::slowing && other.trend.fall > steady.trend.most_fall();
+    });
   }
 
-  /// A leak that makes each request allocate more, and a cache that fills under a rising load, both slow by
-  /// the bytes allocated and not by the time of day. Only a longer run can tell them apart.
-  bool clocks_disagree(const Look* by_time, const Look* by_work) const {
-    const auto is_contradicted = [&](const Look* look, const Look* by_other_clock) {
-      if (look->trend.course != Course::steady || look->trend.fall > slowing_share) return false;
-      if (look->error_for_window() <= by_other_clock->error_for_window()) return true;
-      return std::ranges::any_of(looks_, [&](const Look& other) {
-        return other.way == look->way && other.is_of_entries == look->is_of_entries &&
-               other.trend.course == Course::slowing &&
-               other.trend.fall - look->trend.fall > 2 * look->trend.fall_error;
-      });
-    };
-    return by_time != nullptr && by_work != nullptr &&
-           (is_contradicted(by_time, by_work) || is_contradicted(by_work, by_time));
+  /// One clock may see slowing where the other does not. A load that eases off slows a leak by the time of
+  /// day, so then the sharper look decides. A load that rises hides a cache's slowing from the time of day,
+  /// so only a rate that is clearly constant in time outweighs slowing by the bytes allocated. Less clear
+  /// cases are disputed: a leak that makes each request allocate more looks just like that cache.
+  Pace pace() const {
+    const Look* by_time = sharpest(&ClockPoint::seconds);
+    const Look* by_work = sharpest(&ClockPoint::allocated_bytes);
+    const bool slows_by_time = by_time != nullptr && by_time->trend.course == Course::slowing;
+    const bool slows_by_work = by_work != nullptr && by_work->trend.course == Course::slowing;
+    if (!slows_by_time && !slows_by_work) return Pace::constant;
+    if (by_time == nullptr || by_work == nullptr || slows_by_time == slows_by_work) return Pace::slowing;
+
+    const Trend& time = by_time->trend;
+    const Trend& work = by_work->trend;
+    if (slows_by_work) {
+      if (std::abs(time.fall) + likely_errors * time.fall_error < slowing_share * by_time->share())
+        return Pace::constant;
+      return contradicts(*by_time, *by_work) ? Pace::disputed : Pace::slowing;
+    }
+    if (work.most_fall() < slowing_share || work.fall_error <= time.fall_error) return Pace::constant;
+    return contradicts(*by_work, *by_time) ? Pace::disputed : Pace::slowing;
   }
 
   bool is_buffer() const { return history_.arrived.amount.objects <= history_.left.amount.objects + periods; }
@@ -225,12 +228,9 @@ class Assessor {
       trend.fall_error = trend.fall / slowing_errors;
     }
     for (const Look& look : looks_) growth_.course = std::max(growth_.course, look.trend.course);
-    const Look* by_time = sharpest(&ClockPoint::seconds);
-    const Look* by_work = sharpest(&ClockPoint::allocated_bytes);
-    if (slows(by_time, by_work)) {
-      growth_.course = Course::slowing;
-      growth_.is_disputed = clocks_disagree(by_time, by_work);
-    }
+    const Pace found = pace();
+    if (found != Pace::constant) growth_.course = Course::slowing;
+    growth_.is_disputed = found == Pace::disputed;
     std::erase_if(looks_, [&](const Look& look) { return look.trend.course != growth_.course; });
     if (growth_.course == Course::unproven) return;
     // Where both the entries and the bytes show the growth, the bytes say how much.

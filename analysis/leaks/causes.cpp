@@ -82,8 +82,7 @@ std::vector<Cause> find_causes(const Accounts& accounts, std::span<const Account
 
   std::vector<bool> can_join = is_growing;
   for (const AccountId account : slowing) can_join[account] = true;
-  const LinkTable table = count_links(accounts, can_join);
-  for (const auto& [pair, links] : table) {
+  for (const auto& [pair, links] : count_links(accounts, can_join)) {
     const auto [from, to] = pair;
     if (!is_growing[from] && !is_growing[to]) continue;
     const double fewer = std::min(things_gained(accounts[from]), things_gained(accounts[to]));
@@ -111,14 +110,6 @@ std::vector<Cause> find_causes(const Accounts& accounts, std::span<const Account
   for (const AccountId account : slowing) {
     if (const auto found = by_set.find(sets.find_set(account)); found != by_set.end())
       (is_symptom[account] ? found->second.symptoms : found->second.owners).push_back(account);
-  }
-  for (const auto& [pair, links] : table) {
-    const auto [from, to] = pair;
-    if (!is_growing[to]) continue;
-    std::vector<AccountId>& sharers = by_set[sets.find_set(to)].sharers;
-    if (sets.find_set(from) != sets.find_set(to) &&
-        links.strong >= shared_share * things_gained(accounts[to]) && std::ranges::count(sharers, from) == 0)
-      sharers.push_back(from);
   }
   std::vector<Cause> causes;
   for (auto& [set, cause] : by_set) {

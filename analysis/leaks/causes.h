@@ -11,9 +11,6 @@ namespace heapreel {
 struct Cause {
   std::vector<AccountId> owners;    ///< They hold the same new objects, so each must let go.
   std::vector<AccountId> symptoms;  ///< They hang below the owners' entries, or only watch the new objects.
-  /// Accounts that refer to the new objects too, but do not grow. They may have been charged with the dead
-  /// ones.
-  std::vector<AccountId> sharers;
 };
 
 /// Two growing accounts have one cause if one refers to a good part of the other's new objects, or hangs

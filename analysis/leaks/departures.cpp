@@ -1,6 +1,7 @@
 #include "analysis/leaks/departures.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace heapreel {
 
@@ -30,7 +31,24 @@ Weight weight_of(const Structures& structures, const Catalog& catalog, ClassId t
   return weight;
 }
 
+std::uint32_t Departures::add_to_group(ClassId type) {
+  if (std::exchange(starts_group_, false)) group_ends_.push_back(group_classes_.size());
+  const auto group = static_cast<std::uint32_t>(group_ends_.size() - 1);
+  if (raw(type) >= latest_group_.size()) latest_group_.resize(raw(type) + 1);
+  if (std::exchange(latest_group_[raw(type)], group) != group) {
+    group_classes_.push_back(type);
+    ++group_ends_.back();
+  }
+  return group;
+}
+
+std::span<const ClassId> Departures::classes_with(const Departure& departure) const {
+  const std::size_t first = group_ends_[departure.group - 1];
+  return std::span(group_classes_).subspan(first, group_ends_[departure.group] - first);
+}
+
 void Departures::died(const DeadObject& object) {
+  starts_group_ |= object.depth == 0;
   path_.resize(object.depth);
   Anchor anchor{object.referrer, object.type};
   if (object.depth > 0) {
@@ -46,6 +64,7 @@ void Departures::died(const DeadObject& object) {
       clock_->state_until(GcIndex{raw(object.last_live) - object.collections_on_stack});
   if (last_state == 0 || birth > last_state) return;
   const Weight weight = weight_of(*structures_, *catalog_, object.type, object.bytes, object.references);
+  const std::uint32_t group = add_to_group(object.type);
   // An entry and what it holds are mostly born together, and can share a record.
   constexpr std::size_t records_to_try = 4;
   for (std::size_t back = 1; object.depth > 0 && back <= std::min(records_to_try, departures_.size());
@@ -60,7 +79,7 @@ void Departures::died(const DeadObject& object) {
     earlier.weight += weight;
     return;
   }
-  departures_.push_back({anchor, weight, birth, last_state, object.depth == 0});
+  departures_.push_back({anchor, weight, group, birth, last_state, object.depth == 0});
 }
 
 std::optional<std::pair<Anchor, ClassId>> Departures::anchor_of(ObjectId id) const {

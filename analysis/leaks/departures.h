@@ -8,6 +8,7 @@
 #include <tsl/robin_map.h>
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "analysis/graph/structures.h"
@@ -48,6 +49,7 @@ Weight weight_of(const Structures& structures, const Catalog& catalog, ClassId t
 struct Departure {
   Anchor anchor;
   Weight weight;
+  std::uint32_t group = 0;  ///< Numbers the objects that died together: what a slot held, and all below it.
   PointIndex birth = 0;
   PointIndex last_state = 0;  ///< The last in which they were live.
   bool was_in_slot = false;   ///< It includes the object that the anchor's slot held.
@@ -75,6 +77,8 @@ class Departures : public DeathListener {
   }
 
   const std::vector<Departure>& all() const { return departures_; }
+  /// The classes of all the objects in the departure's group.
+  std::span<const ClassId> classes_with(const Departure& departure) const;
   const std::vector<ArrayChange>& array_changes() const { return array_changes_; }
 
   /// The anchor of a dead object that others are anchored at, and its class; empty for any other object.
@@ -83,11 +87,18 @@ class Departures : public DeathListener {
   std::optional<Anchor> resolve(Anchor anchor);
 
  private:
+  /// Adds a class to the latest group, and returns that.
+  std::uint32_t add_to_group(ClassId type);
+
   const RunClock* clock_;
   const Structures* structures_;
   const Catalog* catalog_;
   std::vector<Anchor> path_;  ///< By depth, of the dead objects above the next one.
   std::vector<Departure> departures_;
+  std::vector<ClassId> group_classes_;       ///< Of one group after another.
+  std::vector<std::size_t> group_ends_{0};   ///< By group: where its classes end. Group 0 is empty.
+  std::vector<std::uint32_t> latest_group_;  ///< By ClassId: the last group that has the class.
+  bool starts_group_ = true;
   std::vector<ArrayChange> array_changes_;
   tsl::robin_pg_map<ObjectId, std::pair<Anchor, ClassId>> dead_anchors_;
 };

@@ -31,10 +31,16 @@ inline constexpr std::array<double, 8> interval_factor{0, 0, 63.7, 9.92, 5.84, 4
 inline constexpr double slowing_share = 0.2;
 /// The fall must also be this many times its standard error.
 inline constexpr double slowing_errors = 2.5;
+/// Where the two clocks disagree, a fall is taken to be within this many standard errors of its reading.
+inline constexpr double likely_errors = 2;
 /// The share for a buffer, whose own copies speed up the clock, and for the count of long-lived entries.
 inline constexpr double rough_slowing_share = 0.7;
 /// Growth has stopped after this many times its longest earlier break. A doubling array needs over 2.
 inline constexpr double overdue_factor = 2.5;
+
+// Whose growth it is.
+/// Dead objects are like a holder's own if it has this share of the new objects of their classes.
+inline constexpr double alike_share = 0.5;
 
 // How much it matters.
 /// Less growth than this in the window proves nothing, however steady it is.

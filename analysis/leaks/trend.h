@@ -10,6 +10,8 @@
 #include <cstdint>
 #include <span>
 
+#include "analysis/leaks/parameters.h"
+
 namespace heapreel {
 
 struct Reading {
@@ -32,6 +34,9 @@ struct Trend {
   std::size_t periods = 0;
   double fall = 0;        ///< How much the rate fell from start to end, as a share of the rate.
   double fall_error = 0;  ///< Its standard error.
+
+  /// The largest fall that is likely.
+  double most_fall() const { return fall + leak_parameters::likely_errors * fall_error; }
 };
 
 /// The readings are in order of time.

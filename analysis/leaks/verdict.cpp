@@ -7,10 +7,10 @@
 #include <numeric>
 #include <set>
 
+#include "analysis/leaks/deaths_elsewhere.h"
 #include "analysis/leaks/explain.h"
 #include "analysis/leaks/not_leaks.h"
 #include "analysis/leaks/parameters.h"
-#include "analysis/leaks/replaced_entries.h"
 #include "analysis/leaks/tear_down.h"
 
 namespace heapreel {
@@ -121,18 +121,15 @@ class Judge {
            leaked_earlier_.contains(name_of(account));
   }
 
+  /// A count of entries is right wherever they died. Growth in bytes alone must still be there once the
+  /// deaths that went to other holders are counted.
   bool only_seems_to_grow(AccountId account) const {
     const Growth& growth = growths_[account];
-    return !growth.is_of_entries && growth.net_bytes >= least_bytes &&
-           grows_by_replacement(accounts_, account, growth.net_bytes);
-  }
-
-  SizeHistory history_of(std::initializer_list<const std::vector<AccountId>*> groups) const {
-    SizeHistory sum;
-    for (const std::vector<AccountId>* group : groups) {
-      for (const AccountId account : *group) sum += accounts_[account].history;
-    }
-    return sum;
+    if (growth.is_of_entries || growth.net_bytes < least_bytes) return false;
+    SizeHistory history = deaths_elsewhere(accounts_, account);
+    history += accounts_[account].history;
+    const Growth corrected = growth_of(history, schedule_);
+    return corrected.course != Course::steady && corrected.net_bytes < growth.net_bytes / 2;
   }
 
   /// The rate and the evidence of some accounts together.
@@ -188,17 +185,10 @@ class Judge {
         std::ranges::any_of(all, [&](AccountId account) { return caused_out_of_memory(account); });
     const bool leaked_earlier =
         std::ranges::any_of(all, [&](AccountId account) { return still_holds_earlier_leak(account); });
-    // Bytes alone can mislead: the live objects may be charged to one of two holders, and the dead to the
-    // other.
     const bool is_counted =
         std::ranges::any_of(all, [&](AccountId account) { return growths_[account].is_of_entries; });
-    if (!ran_out && !is_counted && !leaked_earlier && !cause.sharers.empty() &&
-        growth_of(history_of({&all, &cause.sharers}), schedule_).course != Course::steady) {
-      for (const AccountId account : all) not_leaks.rule_out(account, NotALeak::sawtooth);
-      return std::nullopt;
-    }
-
-    const SizeHistory history = history_of({&all});
+    SizeHistory history;
+    for (const AccountId account : all) history += accounts_[account].history;
     Leak leak = measure(all, history);
     const Growth& growth = growths_[all[0]];
     const bool is_buffer = !is_counted && leak.grown.objects <= periods;
