@@ -274,7 +274,6 @@ class Assessor {
   /// By Little's law, a queue's length is the rate of arrivals times the time in it. So a queue that grows
   /// only as fast as the arrivals do keeps its entries no longer than it did.
   void tell_backlog() {
-    constexpr double few = 0.1;
     const Levels births = history_.births(schedule_);
     const Levels survivors = history_.survivors(schedule_);
     const auto sum = [](const Levels& levels, PointIndex after, PointIndex last) {
@@ -282,9 +281,9 @@ class Assessor {
     };
     const PointIndex early = last_part(&ClockPoint::seconds, 1 - 1.0 / periods);
     const double net = std::max(growth_.net_bytes, 1.0);
-    growth_.is_backlog = !is_buffer() && sum(births, start_, early) > few * net / periods &&
-                         static_cast<double>(history_.left.amount.bytes) > few * net &&
-                         sum(survivors, start_, early) < few * net / periods;
+    growth_.is_backlog = !is_buffer() && sum(births, start_, early) > backlog_share * net / periods &&
+                         static_cast<double>(history_.left.amount.bytes) > backlog_share * net &&
+                         sum(survivors, start_, early) < backlog_share * net / periods;
     const PointIndex middle = clock_.state_until(clock_[last_part(&ClockPoint::seconds, 0.5)].collection);
     if (!growth_.is_backlog || middle <= start_ || middle >= clock_.last()) return;
 

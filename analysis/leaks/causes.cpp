@@ -7,11 +7,12 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <map>
 
+#include "analysis/leaks/parameters.h"
+
 namespace heapreel {
 namespace {
 
-/// The share of an account's entries that another must refer to. A cache of the latest few does not.
-constexpr double shared_share = 1.0 / 3;
+using namespace leak_parameters;
 
 struct Links {
   double all = 0;
@@ -57,7 +58,6 @@ LinkTable count_links(const Accounts& accounts, const std::vector<bool>& is_grow
 /// About how many things it gained, or replaced if their number stayed the same. An entry is mostly several
 /// objects.
 double things_gained(const Account& account) {
-  constexpr double objects_in_an_entry = 10;
   const SizeHistory& history = account.history;
   const auto net = [](auto arrived, auto left) {
     return static_cast<double>(arrived) - static_cast<double>(left);

@@ -30,10 +30,9 @@ std::optional<NotLeaks::Reason> NotLeaks::described(const Account& account) cons
 /// An array that is never replaced holds at most its length, and a field of old objects at most one object
 /// each. That is a comfort only if the heap has room for them all.
 std::optional<NotLeaks::Reason> NotLeaks::has_fixed_slots(AccountId id, const Capacity& capacity) {
-  constexpr double fewest_slots = 4;
   const Account& account = accounts_[id];
   const auto filled = static_cast<double>(account.slots_filled);
-  if (account.can_expand || 4 * static_cast<double>(account.added_to_taken_slots) > filled ||
+  if (account.can_expand || static_cast<double>(account.added_to_taken_slots) > refilled_share * filled ||
       filled < fewest_slots || account.holder.declared_by == ClassId::none)
     return std::nullopt;
   if (accounts_.tree().structures().is_growable(account.holder.name)) return std::nullopt;

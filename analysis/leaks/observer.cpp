@@ -12,8 +12,6 @@ namespace {
 
 using namespace leak_parameters;
 
-constexpr std::size_t most_states = 64;
-
 double seconds_at(const CollectionInfo& collection) { return static_cast<double>(collection.start_ns) / 1e9; }
 
 /// Which collections the verdict reads, chosen from their summaries before the replay.
@@ -51,7 +49,6 @@ Plan plan_for(const Recording& recording) {
   Plan plan{.out_of_memory = out_of_memory_in(recording)};
   // What filled the memory is let go as the error unwinds the stack.
   std::size_t end = collections.size();
-  constexpr std::uint64_t dying_ns = 10'000'000'000;
   const std::uint64_t error_ns = plan.out_of_memory ? plan.out_of_memory->at_ns : 0;
   plan.survived_error =
       plan.out_of_memory && collections.back().start_ns > error_ns + std::max(dying_ns, error_ns);
@@ -145,7 +142,7 @@ class LeakObserver::Follower {
     Judgement found = judge_state(takes_state ? replay.take_snapshot() : replay.snapshot(), index);
     const double end = seconds_at(info(plan_.states.back()));
     // A second search is not worth its time if it would add little of the run.
-    const bool is_late = seconds_at(info(index)) >= (1 - 1.75 * tear_down_share) * end;
+    const bool is_late = seconds_at(info(index)) >= (1 - unjudged_share) * end;
     if (index == plan_.states.back() || (found.report.verdict == Verdict::clean && is_late)) {
       report = std::move(found.report);
       return;

@@ -12,8 +12,6 @@ namespace {
 using namespace leak_parameters;
 
 constexpr double points_in_a_run = 64;
-/// A window in which less of the run's allocation falls shows an idle program.
-constexpr double idle_share = 0.01;
 
 }  // namespace
 

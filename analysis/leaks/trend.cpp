@@ -12,8 +12,6 @@ namespace {
 
 using namespace leak_parameters;
 
-constexpr std::size_t fewest_steps = 3;
-
 std::vector<Reading> lows_of(std::span<const Reading> readings) {
   const double length = (readings.back().time - readings.front().time) / (periods + 1);
   std::vector<Reading> lows;

@@ -105,10 +105,9 @@ class Judge {
 
   /// When the heap has run out, whatever filled most of it is the finding, however suddenly it grew.
   bool caused_out_of_memory(AccountId account) const {
-    constexpr double large_share = 0.25;
     const bool ran_out =
         report_.out_of_memory && !facts_.survived_error && report_.out_of_memory->resource == Resource::heap;
-    return (ran_out || is_heap_full()) && growths_[account].net_bytes >= large_share * capacity_.live_bytes;
+    return (ran_out || is_heap_full()) && growths_[account].net_bytes >= culprit_share * capacity_.live_bytes;
   }
 
   AccountName name_of(AccountId account) const {
@@ -273,8 +272,7 @@ class Judge {
       const Growth& growth = growths_[account];
       const bool is_open = growth.is_disputed || (growth.course == Course::unproven &&
                                                   (growth.is_late || schedule_.window.is_sparse));
-      if (!is_open || growth.net_bytes < mentioned_bytes / 4 || not_leaks.excuse(account, capacity_))
-        continue;
+      if (!is_open || growth.net_bytes < doubted_bytes || not_leaks.excuse(account, capacity_)) continue;
       if (matters(measure({&account, 1}, accounts_[account].history)) &&
           (schedule_.window.is_sparse || !only_seems_to_grow(account)))
         not_leaks.rule_out(account, NotALeak::undecided);
@@ -302,9 +300,9 @@ class Judge {
     for (const RuledOut& entry : report_.ruled_out)
       explained += entry.grew_steadily ? static_cast<double>(entry.grown_bytes) : 0;
     for (const Leak& watched : report_.watch) explained += static_cast<double>(watched.grown.bytes);
-    const bool grows_as_a_whole =
-        whole_heap_.course == Course::steady &&
-        whole_heap_.least_bytes() - explained > std::max(4 * mentioned_bytes, capacity_.live_bytes / 10);
+    const bool grows_as_a_whole = whole_heap_.course == Course::steady &&
+                                  whole_heap_.least_bytes() - explained >
+                                      std::max(unexplained_bytes, unexplained_share * capacity_.live_bytes);
     if (!report_.findings.empty()) {
       report_.verdict = Verdict::leak;
     } else if (report_.out_of_memory && !facts_.survived_error) {
