@@ -8,8 +8,6 @@
 
 namespace heapreel {
 
-inline constexpr std::uint64_t mebibyte = 1U << 20;
-
 /// Rounded up, for a flag such as `-Xmx512m`.
 inline std::uint64_t in_mebibytes(std::uint64_t bytes) { return (bytes + mebibyte - 1) / mebibyte; }
 

@@ -1,4 +1,4 @@
-// How the tables of `sql` and of the SQLite export name the strength of a reference.
+// How the tables of `sql`, of the SQLite export and of the Python package name the strength of a reference.
 #pragma once
 
 #include <string_view>

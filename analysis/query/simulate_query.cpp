@@ -15,7 +15,6 @@ namespace heapreel {
 namespace {
 
 constexpr std::size_t most_settings = 10'000;
-constexpr std::uint64_t mebibyte = 1U << 20;
 constexpr std::size_t fewest_default_rows = 3;
 
 std::string caveat_for(const std::vector<Setting>& settings) {

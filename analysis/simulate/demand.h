@@ -13,6 +13,8 @@
 
 namespace heapreel {
 
+inline constexpr std::uint64_t mebibyte = 1U << 20;
+
 /// Live at the recorded collections from `birth` up to, but not including, `death`.
 struct Lifespan {
   GcIndex birth{};

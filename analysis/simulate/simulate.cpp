@@ -12,7 +12,6 @@
 namespace heapreel {
 namespace {
 
-constexpr std::uint64_t mebibyte = 1U << 20;
 constexpr std::uint64_t space_alignment = 64U << 10;
 /// The recorded young size must pass, however the runtime rounded its spaces.
 constexpr double tolerance = 0.98;

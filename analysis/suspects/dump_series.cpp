@@ -23,7 +23,7 @@ constexpr double multiplying_factor = 1.02;
 using Name = std::pair<std::string, std::string>;
 
 /// Without the counter or the hash in the name of a generated class, such as `$Proxy12.h`.
-std::string lasting_name(const std::string& holder) {
+std::string holder_stem(const std::string& holder) {
   const bool is_generated =
       std::ranges::any_of(std::array{"$$", "$Proxy", "Generated"},
                           [&](const char* mark) { return holder.find(mark) != std::string::npos; });
@@ -33,7 +33,7 @@ std::string lasting_name(const std::string& holder) {
 }
 
 Name name_of(const HolderTree& tree, const HolderUse& use) {
-  return {lasting_name(tree.holders()[use.holder].name), lasting_name(use.context)};
+  return {holder_stem(tree.holders()[use.holder].name), holder_stem(use.context)};
 }
 
 HolderSizes sizes_in(const HolderTree& tree, double seconds) {

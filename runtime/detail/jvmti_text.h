@@ -1,4 +1,4 @@
-// Names and line numbers as JVMTI hands them out.
+// Names, modifiers and line numbers as JVMTI hands them out.
 #pragma once
 
 #include <jvmti.h>
@@ -10,6 +10,9 @@
 #include "tracing/format/jvm_names.h"
 
 namespace heapreel {
+
+/// The bit of a static member in what `GetFieldModifiers` gives.
+inline constexpr jint static_modifier = 0x8;
 
 /// Frees what the JVM allocated for it. Empty if the JVM had no answer.
 inline std::string take_text(jvmtiEnv& jvmti, char* text) {

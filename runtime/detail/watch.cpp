@@ -13,7 +13,6 @@ namespace {
 constexpr std::array access_events = {JVMTI_EVENT_CLASS_PREPARE, JVMTI_EVENT_FIELD_ACCESS,
                                       JVMTI_EVENT_FIELD_MODIFICATION};
 constexpr std::array call_events = {JVMTI_EVENT_METHOD_ENTRY, JVMTI_EVENT_METHOD_EXIT};
-constexpr jint static_modifier = 0x0008;
 
 void set_events(jvmtiEnv& jvmti, std::span<const jvmtiEvent> events, jvmtiEventMode mode) {
   for (const jvmtiEvent event : events) jvmti.SetEventNotificationMode(mode, event, nullptr);

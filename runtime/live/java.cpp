@@ -8,8 +8,6 @@
 namespace heapreel::live {
 namespace {
 
-constexpr jsize longest_text = 4000;
-constexpr jint static_modifier = 0x8;
 /// The most that HotSpot grants. Asking costs nothing, and `-Xcheck:jni` warns of more than was asked for.
 constexpr jint most_local_handles = 65536;
 

@@ -12,6 +12,9 @@
 
 namespace heapreel::live {
 
+/// The text of one value is cut off after so many characters.
+inline constexpr jsize longest_text = 4000;
+
 struct JavaField {
   jfieldID id = nullptr;
   std::string name;

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int attempts = 3;
 constexpr int deepest_nesting = 3;
-constexpr std::size_t longest_text = 4000;
 
 bool is_a(const Java& java, jobject object, const char* type) {
   return java->IsInstanceOf(object, java->FindClass(type)) == JNI_TRUE;
@@ -60,7 +59,7 @@ std::string changing_collection_text(const Java& java, jobject object, int depth
   const jsize count = java->GetArrayLength(entries);
   std::string text = is_map ? "{" : "[";
   jsize shown = 0;
-  for (; shown < count && text.size() < longest_text; ++shown)
+  for (; shown < count && std::ssize(text) < longest_text; ++shown)
     text += (shown == 0 ? "" : ", ") + text_of(java, java->GetObjectArrayElement(entries, shown), depth + 1);
   return text + (shown < count ? ", ..." : "") + (is_map ? "}" : "]") +
          " (the program was changing it, so entries may be missing or repeated)";

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "rebuild/hprof/compare.h"
-#include "rebuild/hprof/values.h"
 #include "tests/jvm/recorded_run.h"
+#include "tests/support/dump_fields.h"
 
 namespace heapreel::test {
 namespace {
@@ -40,11 +39,8 @@ TEST(Observations, EqualTheDumpsAndKeepIdentityThroughCollections) {
       ASSERT_TRUE(replay.recording().collections()[raw(state.collection)].is_observation());
       replay.seek(state);
       const Snapshot heap = replay.snapshot();
-      const hprof::Comparison comparison =
-          hprof::compare(heap, hprof::read_dump(dump, {.thread_names = false}), 5);
-      EXPECT_EQ(comparison.differences, 0) << ::testing::PrintToString(comparison.first_differences);
-      EXPECT_GT(comparison.references, 10'000);
-      for (const auto& [address, number] : hprof::read_field_values(dump, "Numbered", "number")) {
+      expect_equals_dump(heap, dump);
+      for (const auto& [address, number] : read_field_values(dump, "Numbered", "number")) {
         const ObjectId id = heap.id(heap.find(address));
         ASSERT_EQ(ids.emplace(number, id).first->second, id);
       }

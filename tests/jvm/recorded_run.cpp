@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "rebuild/hprof/compare.h"
-#include "rebuild/hprof/values.h"
 #include "rebuild/replay/verify.h"
+#include "tests/support/dump_fields.h"
 #include "tracing/format/jvm_names.h"
 
 namespace heapreel::test {
@@ -21,9 +21,16 @@ using ::testing::IsEmpty;
 
 }  // namespace
 
+hprof::Comparison expect_equals_dump(const Snapshot& heap, const std::string& dump) {
+  hprof::Comparison comparison = hprof::compare(heap, hprof::read_dump(dump, {.thread_names = false}), 5);
+  EXPECT_EQ(comparison.differences, 0) << ::testing::PrintToString(comparison.first_differences);
+  EXPECT_GT(comparison.references, 10'000);
+  return comparison;
+}
+
 void IdentityLedger::check(const Snapshot& heap, const std::string& dump) {
   std::size_t wrong = 0;
-  for (const auto& [address, number] : hprof::read_field_values(dump, "Numbered", "number")) {
+  for (const auto& [address, number] : read_field_values(dump, "Numbered", "number")) {
     const ObjectIndex object = heap.find(address);
     if (object == no_object || number == 0) continue;
     const ObjectId id = heap.id(object);
@@ -122,11 +129,7 @@ void RecordedRun::expect_exact(const std::string& output, const std::vector<GcIn
     const std::string dump = folder_ / (number == 0 ? "dump" : "dump." + std::to_string(number));
     replay.seek(state);
     const Snapshot heap = replay.snapshot();
-    const hprof::Comparison comparison =
-        hprof::compare(heap, hprof::read_dump(dump, {.thread_names = false}), 5);
-    EXPECT_EQ(comparison.differences, 0) << ::testing::PrintToString(comparison.first_differences);
-    EXPECT_GT(comparison.references, 10'000);
-    EXPECT_GT(comparison.roots, 100);
+    EXPECT_GT(expect_equals_dump(heap, dump).roots, 100);
     ledger.check(heap, dump);
   }
 }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "rebuild/hprof/compare.h"
 #include "rebuild/replay/replay.h"
 #include "tests/support/jvms.h"
 #include "tests/support/process.h"
@@ -22,6 +23,8 @@ std::string test_library();
 std::string agent_library();
 /// Flags under which G1 marks all the time, and then collects every old region that it can.
 Words eager_marking();
+
+hprof::Comparison expect_equals_dump(const Snapshot& heap, const std::string& dump);
 
 /// Which id each Numbered object was given.
 class IdentityLedger {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "rebuild/hprof/compare.h"
-#include "rebuild/hprof/values.h"
 #include "tests/jvm/recorded_run.h"
+#include "tests/support/dump_fields.h"
 
 namespace heapreel::test {
 namespace {
@@ -126,7 +126,7 @@ TEST(EdenAfterThePause, IsNotCountedOnWhereARequestIsTooLargeForEden) {
 void expect_same_ids(const Snapshot& heap, const std::string& dump, std::map<std::uint64_t, ObjectId>& ids) {
   std::map<ObjectId, std::uint64_t> numbers;
   for (const auto& [number, id] : ids) numbers[id] = number;
-  for (const auto& [address, number] : hprof::read_field_values(dump, "Numbered", "number")) {
+  for (const auto& [address, number] : read_field_values(dump, "Numbered", "number")) {
     const ObjectIndex object = heap.find(address);
     if (object == no_object) continue;
     ASSERT_EQ(ids.emplace(number, heap.id(object)).first->second, heap.id(object));
@@ -154,10 +154,7 @@ TEST(Light, StatesAfterSkippedCollectionsEqualTheDumpsAndKeepIdentity) {
       SCOPED_TRACE(dump);
       replay.seek(state);
       const Snapshot heap = replay.snapshot();
-      const hprof::Comparison comparison =
-          hprof::compare(heap, hprof::read_dump(dump, {.thread_names = false}), 5);
-      EXPECT_EQ(comparison.differences, 0) << ::testing::PrintToString(comparison.first_differences);
-      EXPECT_GT(comparison.references, 10'000);
+      expect_equals_dump(heap, dump);
       expect_same_ids(heap, dump, ids);
     }
   }

@@ -13,7 +13,7 @@ export const build = process.env.HEAPREEL_BUILD ?? path.resolve("../../build");
 export const folder = fs.mkdtempSync(path.join(os.tmpdir(), "heapreel-report-"));
 export const onlyWithAll = { skip: !process.env.HEAPREEL_TEST_ALL && "only with HEAPREEL_TEST_ALL" };
 /** A busy machine must not fail a test. */
-const patienceMs = Number(process.env.HEAPREEL_TEST_PATIENCE_MS ?? 180_000);
+const patienceMs = 180_000;
 
 const which = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
 const launchers = {

@@ -1,5 +1,6 @@
 #include "analysis/python/native/state_tables.h"
 
+#include "analysis/graph/slot_strength.h"
 #include "analysis/stats/succession.h"
 
 namespace heapreel::python {
@@ -15,14 +16,6 @@ ArrowColumn borrow(const char* column_name, ArrowType type, const Column<T>& col
 
 std::optional<std::uint64_t> id_or_null(const Snapshot& heap, ObjectIndex object) {
   return object == no_object ? std::nullopt : std::optional(raw(heap.id(object)));
-}
-
-std::string_view strength_name(const ClassInfo& holder, const FieldInfo* field) {
-  switch (field == nullptr ? FieldRole::plain : field->role) {
-    case FieldRole::discovered: return "none";
-    case FieldRole::referent: return name_of(reach_through(holder.referent_strength));
-    default: return name_of(Reach::strong);
-  }
 }
 
 }  // namespace
@@ -88,7 +81,7 @@ void write_references(LoadedState& state, const BatchSink& sink) {
       if (targets[slot] == no_object) continue;
       const FieldInfo* field = heap.field(source, slot);
       out.add_row(raw(heap.id(source)), slot, name_of_field(field), raw(heap.id(targets[slot])),
-                  strength_name(heap.class_of(source), field));
+                  slot_strength(heap.class_of(source), field));
     }
   }
   out.flush();

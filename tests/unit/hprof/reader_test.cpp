@@ -10,8 +10,8 @@
 #include "analysis/graph/reachability.h"
 #include "rebuild/heap/fields.h"
 #include "rebuild/hprof/names.h"
-#include "rebuild/hprof/values.h"
 #include "rebuild/hprof/writer.h"
+#include "tests/support/dump_fields.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/scratch_folder.h"
 #include "tracing/format/errors.h"
@@ -93,7 +93,7 @@ TEST_F(Reading, KnowsBothVersionsAndIdSizes) {
   for (const Spelling& each : {Spelling{4, "1.0.1"}, {8, "1.0.1"}, {4, "1.0.2"}, {8, "1.0.2"}}) {
     expect_two_nodes(read(each.two_nodes()));
     EXPECT_TRUE(hprof::is_hprof(path));
-    EXPECT_EQ(hprof::read_field_values(path, "app.Node", "n"),
+    EXPECT_EQ(read_field_values(path, "app.Node", "n"),
               (std::map<Address, std::uint64_t>{{Address{0x1000}, 9}, {Address{0x2000}, 7}}));
   }
 }
