@@ -49,7 +49,6 @@ class Assessor {
     read_by(&ClockPoint::seconds);
     read_by(&ClockPoint::allocated_bytes);
     choose();
-    if (growth_.bytes <= misplaced_bytes()) growth_ = {.net_bytes = growth_.net_bytes};
     if (growth_.course == Course::unproven) {
       growth_.bytes = growth_.net_bytes;
       growth_.is_late = rises_late();
@@ -117,18 +116,6 @@ class Assessor {
         trend_of(readings(all, clock, with_states(last_part(clock, 0.5), fewest_periods), false));
     const bool fits = plain.rate + plain.margin >= trend.rate - trend.margin;
     return fits && trend.periods >= fewest_periods ? trend : Trend{};
-  }
-
-  /// An entry that is just being removed when the program pauses may be last held by a stack, and count for
-  /// that. Its holder then seems to have had one entry less than it did, which looks like growth towards the
-  /// end.
-  double misplaced_bytes() const {
-    const auto entries = static_cast<double>(history_.left.entries);
-    if (entries < 1) return 0;
-    const auto states =
-        static_cast<double>(clock_.states().end() - std::ranges::lower_bound(clock_.states(), start_));
-    return std::min(states / entries, 0.1) *
-           static_cast<double>(history_.left.amount.bytes - history_.left.array_bytes);
   }
 
   double bytes_below_an_entry() const {

@@ -155,6 +155,24 @@ TEST_F(Judging, FindsAFixedNumberOfEverLargerEntries) {
   EXPECT_EQ(judge().findings.at(0).holders[0].name, "App.snapshots");
 }
 
+TEST_F(Judging, DoesNotOffsetGrowthWithShortLivedObjectsOfTheSameClass) {
+  fields = {
+      {.name = "snapshots", .items = [](int t) { return std::pair(t, t + 8); }, .more_bytes_an_item = 2000},
+      {"requests", [](int t) { return std::pair(3 * t, 3 * t + 3); }, 200'000}};
+  const LeakReport report = judge();
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_EQ(report.findings[0].holders[0].name, "App.snapshots");
+}
+
+TEST_F(Judging, DoesNotOffsetGrowthWithDeathsOfAClassThatOthersHaveMoreOf) {
+  fields = {
+      {.name = "snapshots", .items = [](int t) { return std::pair(t, t + 8); }, .more_bytes_an_item = 2000},
+      {"cache", [](int t) { return std::pair(10 * t, 10 * t + 160); }, 20'000}};
+  const LeakReport report = judge();
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_EQ(report.findings[0].holders[0].name, "App.snapshots");
+}
+
 TEST_F(Judging, RanksByGrowthAndNeverBySize) {
   fields = {{"cache", [](int t) { return std::pair(20 * std::max(t - 5, 0), 20 * t + 1); }, 300'000},
             {"slow", never_released, 40},
