@@ -228,6 +228,7 @@ void Accounts::charge_dead() {
     return anchor->in_structure ? mark : mark & ~structure_mark;
   };
 
+  departure_accounts_.reserve(departures_.all().size());
   for (const Departure& departure : departures_.all()) {
     const std::optional<Anchor> anchor = departures_.resolve(departure.anchor);
     const std::uint32_t mark = mark_of(anchor);

@@ -170,7 +170,8 @@ class Assessor {
     return found;
   }
 
-  /// True if a look that sees no slowing is too sharp to be dismissed by one that does.
+  /// True if a look that sees no slowing cannot be dismissed by one that does: it is the sharper of the two,
+  /// or the same levels slow clearly more by the other clock.
   bool contradicts(const Look& steady, const Look& slowing) const {
     if (steady.trend.fall > slowing_share) return false;
     if (steady.error_for_window() <= slowing.error_for_window()) return true;

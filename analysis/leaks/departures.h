@@ -87,7 +87,7 @@ class Departures : public DeathListener {
   std::optional<Anchor> resolve(Anchor anchor);
 
  private:
-  /// Adds a class to the latest group, and returns that.
+  /// Adds a class to the current group, which it opens if that is due. Returns the group's number.
   std::uint32_t add_to_group(ClassId type);
 
   const RunClock* clock_;

@@ -54,8 +54,12 @@ inline constexpr double overdue_factor = 2.5;
 inline constexpr double backlog_share = 0.1;
 
 // Whose growth it is.
-/// Dead objects are like a holder's own if it has this share of the new objects of their classes.
-inline constexpr double alike_share = 0.5;
+/// Dead objects are like a holder's own if it has, on average, over this share of their classes' new objects.
+inline constexpr double alike_share = 0.25;
+/// A holder's gain is compared with others' loss of such objects in this many parts of the window.
+inline constexpr std::size_t compared_parts = 3;
+/// If that loss explains more than this share of the gain, the holder does not grow.
+inline constexpr double explained_share = 0.5;
 /// Two holders have one cause if one refers to this share of the other's new entries. A cache of the latest
 /// few does not.
 inline constexpr double shared_share = 1.0 / 3;
@@ -69,8 +73,9 @@ inline constexpr double least_bytes = 8 << 10;
 inline constexpr double least_native_objects = 8;
 /// What a program may allocate for good because it has loaded one more class, as it does while it starts.
 inline constexpr double bytes_per_new_class = 16 << 10;
-/// A holder grows by filling slots if it filled this many, and added at most this share of that to full ones.
+/// A fixed number of slots can be a bound only if this many were filled in the window.
 inline constexpr double fewest_slots = 4;
+/// For each of those, at most this many objects may have been added below slots that were full already.
 inline constexpr double refilled_share = 0.25;
 /// A fixed number of slots is a bound if filling them all would take at most this share of the free heap.
 inline constexpr double bounded_heap_share = 0.5;

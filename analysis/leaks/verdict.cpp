@@ -120,15 +120,12 @@ class Judge {
            leaked_earlier_.contains(name_of(account));
   }
 
-  /// A count of entries is right wherever they died. Growth in bytes alone must still be there once the
-  /// deaths that went to other holders are counted.
-  bool only_seems_to_grow(AccountId account) const {
+  /// Growth that shows only in bytes may be due to deaths that were charged to other holders.
+  bool only_seems_to_grow(AccountId account) {
     const Growth& growth = growths_[account];
-    if (growth.is_of_entries || growth.net_bytes < least_bytes) return false;
-    SizeHistory history = deaths_elsewhere(accounts_, account);
-    history += accounts_[account].history;
-    const Growth corrected = growth_of(history, schedule_);
-    return corrected.course != Course::steady && corrected.net_bytes < growth.net_bytes / 2;
+    if (growth.is_of_entries || growth.net_bytes < mentioned_growth_bytes) return false;
+    if (!deaths_elsewhere_) deaths_elsewhere_.emplace(accounts_);
+    return deaths_elsewhere_->explained_bytes(account) > explained_share * growth.net_bytes;
   }
 
   /// The rate and the evidence of some accounts together.
@@ -343,7 +340,8 @@ class Judge {
   LeakReport report_;
   std::vector<Growth> growths_;  ///< By account.
   Growth whole_heap_;
-  double start_up_bytes_ = 0;  ///< The growth that loading classes may explain.
+  std::optional<DeathsElsewhere> deaths_elsewhere_;  ///< Made when first needed.
+  double start_up_bytes_ = 0;                        ///< The growth that loading classes may explain.
   bool is_starting_ = false;
 };
 

@@ -155,22 +155,31 @@ TEST_F(Judging, FindsAFixedNumberOfEverLargerEntries) {
   EXPECT_EQ(judge().findings.at(0).holders[0].name, "App.snapshots");
 }
 
-TEST_F(Judging, DoesNotOffsetGrowthWithShortLivedObjectsOfTheSameClass) {
-  fields = {
-      {.name = "snapshots", .items = [](int t) { return std::pair(t, t + 8); }, .more_bytes_an_item = 2000},
-      {"requests", [](int t) { return std::pair(3 * t, 3 * t + 3); }, 200'000}};
-  const LeakReport report = judge();
-  ASSERT_EQ(report.findings.size(), 1);
-  EXPECT_EQ(report.findings[0].holders[0].name, "App.snapshots");
+TEST_F(Judging, SeesNoGrowthInTwoHoldersWhoseEntriesDieElsewhere) {
+  shares_items = true;
+  first_items = 160;
+  const auto open = [](int t) { return std::pair(10 * t + 10, 10 * t + 161); };
+  fields = {{.name = "even", .items = open, .item_bytes = 20'000, .every = 2},
+            {"open", open, 20'000},
+            {"closing", [](int t) { return std::pair(10 * t, 10 * t + 10); }, 20'000}};
+  EXPECT_EQ(judge().verdict, Verdict::clean);
 }
 
-TEST_F(Judging, DoesNotOffsetGrowthWithDeathsOfAClassThatOthersHaveMoreOf) {
-  fields = {
-      {.name = "snapshots", .items = [](int t) { return std::pair(t, t + 8); }, .more_bytes_an_item = 2000},
-      {"cache", [](int t) { return std::pair(10 * t, 10 * t + 160); }, 20'000}};
-  const LeakReport report = judge();
-  ASSERT_EQ(report.findings.size(), 1);
-  EXPECT_EQ(report.findings[0].holders[0].name, "App.snapshots");
+TEST_F(Judging, DoesNotOffsetGrowthWithDeathsThatCannotExplainIt) {
+  const std::vector<Field> others = {
+      {"requests", [](int t) { return std::pair(3 * t, 3 * t + 3); }, 200'000},
+      {"slow_turnover", [](int t) { return std::pair(t / 2, t / 2 + 8); }, 200'000},
+      {"cleared_once", [](int t) { return std::pair(0, t < 16 ? 3 : 0); }, 2'000'000}};
+  for (const Field& other : others) {
+    SCOPED_TRACE(other.name);
+    timeline = {};
+    fields = {
+        {.name = "snapshots", .items = [](int t) { return std::pair(t, t + 4); }, .more_bytes_an_item = 2000},
+        other};
+    const LeakReport report = judge();
+    ASSERT_EQ(report.findings.size(), 1);
+    EXPECT_EQ(report.findings[0].holders[0].name, "App.snapshots");
+  }
 }
 
 TEST_F(Judging, RanksByGrowthAndNeverBySize) {
@@ -400,7 +409,8 @@ TEST_F(Judging, IsInconclusiveOnAShortRunOrLateGrowth) {
   EXPECT_EQ(judge(1).verdict, Verdict::inconclusive);
 
   timeline = {};
-  fields = {{"late", [](int t) { return std::pair(0, 1 + 100 * std::max(t - 21, 0)); }, 10'000}};
+  fields = {{"late", [](int t) { return std::pair(0, 1 + 100 * std::max(t - 21, 0)); }, 10'000},
+            {"requests", [](int t) { return std::pair(3 * t, 3 * t + 3); }, 1'000'000}};
   const LeakReport report = judge();
   EXPECT_EQ(report.verdict, Verdict::inconclusive);
   EXPECT_TRUE(report.doubt.starts_with("App.late has grown since collection")) << report.doubt;
