@@ -153,7 +153,7 @@ class Assessor {
     if (std::ranges::max(entries_) > 0) {
       of_entries(Way::steps, read_steps(entries_, clock, StepTime::at_reading));
     } else {
-      const bool is_replaced = is_buffer() && history_.left.amount.objects > 0;
+      const bool is_replaced = history_.is_buffer() && history_.left.amount.objects > 0;
       of_bytes(Way::steps,
                read_steps(bytes_, clock, is_replaced ? StepTime::between_readings : StepTime::at_reading));
     }
@@ -204,13 +204,11 @@ class Assessor {
     return contradicts(*by_work, *by_time) ? Pace::disputed : Pace::slowing;
   }
 
-  bool is_buffer() const { return history_.arrived.amount.objects <= history_.left.amount.objects + periods; }
-
   void choose() {
     for (Look& look : looks_) {
       // Ages are known only roughly between two states, and a buffer's copies speed up the clock.
       Trend& trend = look.trend;
-      const bool is_rough = look.way == Way::long_lived || is_buffer();
+      const bool is_rough = look.way == Way::long_lived || history_.is_buffer();
       if (!is_rough || trend.course != Course::slowing || trend.fall >= rough_slowing_share) continue;
       trend.course = Course::steady;
       trend.fall_error = trend.fall / slowing_errors;
@@ -269,7 +267,8 @@ class Assessor {
     };
     const PointIndex early = last_part(&ClockPoint::seconds, 1 - 1.0 / periods);
     const double net = std::max(growth_.net_bytes, 1.0);
-    growth_.is_backlog = !is_buffer() && sum(births, start_, early) > backlog_share * net / periods &&
+    growth_.is_backlog = !history_.is_buffer() &&
+                         sum(births, start_, early) > backlog_share * net / periods &&
                          static_cast<double>(history_.left.amount.bytes) > backlog_share * net &&
                          sum(survivors, start_, early) < backlog_share * net / periods;
     const PointIndex middle = clock_.state_until(clock_[last_part(&ClockPoint::seconds, 0.5)].collection);

@@ -59,12 +59,9 @@ LinkTable count_links(const Accounts& accounts, const std::vector<bool>& is_grow
 /// objects.
 double things_gained(const Account& account) {
   const SizeHistory& history = account.history;
-  const auto net = [](auto arrived, auto left) {
-    return static_cast<double>(arrived) - static_cast<double>(left);
-  };
   if (account.threads_gained > 0) return static_cast<double>(account.threads_gained);
-  const double objects = net(history.arrived.amount.objects, history.left.amount.objects);
-  const double entries = net(history.arrived.entries, history.left.entries);
+  const double objects = history.objects_gained();
+  const auto entries = static_cast<double>(history.arrived.entries - history.left.entries);
   if (entries > 0) return std::max(1.0, std::min(entries, std::max(objects, entries / objects_in_an_entry)));
   const double things = std::max(1.0, objects / objects_in_an_entry);
   return account.new_entries > 0 ? std::min(things, static_cast<double>(account.new_entries)) : things;

@@ -1,26 +1,15 @@
 #include "analysis/leaks/deaths_elsewhere.h"
 
-#include <algorithm>
-#include <functional>
+#include "analysis/leaks/assessment.h"
+#include "analysis/leaks/parameters.h"
 
 namespace heapreel {
 
 using namespace leak_parameters;
 
 DeathsElsewhere::DeathsElsewhere(const Accounts& accounts) : accounts_(accounts) {
-  const Schedule& schedule = accounts.schedule();
-  const RunClock& clock = schedule.clock;
-  bounds_.fill(clock.last());
-  bounds_[0] = schedule.window.start;
-  for (std::size_t part = 1; part < compared_parts; ++part) {
-    const double due =
-        clock[bounds_[0]].seconds + schedule.seconds() * static_cast<double>(part) / compared_parts;
-    const auto state = std::ranges::find_if(
-        clock.states(), [&](PointIndex each) { return each >= bounds_[0] && clock[each].seconds >= due; });
-    if (state != clock.states().end()) bounds_.at(part) = *state;
-  }
   count_new_objects();
-  sum_up_deaths();
+  sort_deaths();
 }
 
 void DeathsElsewhere::count_new_objects() {
@@ -35,33 +24,19 @@ void DeathsElsewhere::count_new_objects() {
   }
 }
 
-void DeathsElsewhere::sum_up_deaths() {
+void DeathsElsewhere::sort_deaths() {
+  const Schedule& schedule = accounts_.schedule();
   const Departures& departures = accounts_.departures();
   Classes classes;
   for (std::size_t index = 0; index < departures.all().size(); ++index) {
     const Departure& dead = departures.all()[index];
-    const auto bytes_at = [&](PointIndex point) {
-      return dead.birth <= point && point <= dead.last_state ? static_cast<double>(dead.weight.amount.bytes)
-                                                             : 0;
-    };
-    const AccountId account = accounts_.of_departure(index);
-    if (account == no_account || std::ranges::none_of(bounds_, bytes_at)) continue;
-    const auto [loser, is_first] = losers_.try_emplace(account);
-    if (is_first) loser->second.gain = gain_of(account);
+    if (dead.last_state < schedule.window.start) continue;
     const std::span<const ClassId> group = departures.classes_with(dead);
     classes.assign(group.begin(), group.end());
-    ByPart& loss = loser->second.losses[classes];
-    for (std::size_t part = 0; part < compared_parts; ++part)
-      loss.at(part) += bytes_at(bounds_.at(part)) - bytes_at(bounds_.at(part + 1));
+    Deaths& deaths = deaths_[accounts_.of_departure(index)][classes];
+    deaths.departures.push_back(&dead);
+    if (!schedule.is_new(dead.birth)) deaths.lost_objects += static_cast<double>(dead.weight.amount.objects);
   }
-}
-
-DeathsElsewhere::ByPart DeathsElsewhere::gain_of(AccountId account) const {
-  const Levels levels = accounts_[account].history.levels(accounts_.schedule(), SizeHistory::all_bytes);
-  ByPart gain{};
-  for (std::size_t part = 0; part < compared_parts; ++part)
-    gain.at(part) = levels[bounds_.at(part + 1)] - levels[bounds_.at(part)];
-  return gain;
 }
 
 /// Takes the mean, over the classes, of the account's share of their new objects. A class that many accounts
@@ -80,24 +55,36 @@ bool DeathsElsewhere::are_alike(const Classes& classes, AccountId account) const
   return shares > alike_share * weights;
 }
 
-double DeathsElsewhere::explained_bytes(AccountId account) const {
-  ByPart lost{};
-  for (const auto& [other, loser] : losers_) {
-    if (other == account) continue;
-    ByPart alike{};
-    for (const auto& [classes, loss] : loser.losses) {
-      if (are_alike(classes, account)) std::ranges::transform(alike, loss, alike.begin(), std::plus());
-    }
-    // A holder that replaces what it loses has been charged with both, and so has lost nothing.
-    for (std::size_t part = 0; part < compared_parts; ++part)
-      lost.at(part) += std::min(alike.at(part), std::max(-loser.gain.at(part), 0.0));
-  }
-  // However large a loss is, it explains only the gain in its own part of the window.
-  const ByPart gain = gain_of(account);
+/// A cache that replaces its entries has deaths of its own. A stack has none: it only outlasts other holders.
+bool DeathsElsewhere::has_replaced(AccountId account, double lost_objects) const {
+  return account != no_account && accounts_[account].holder.kind != Holder::Kind::local &&
+         -accounts_[account].history.objects_gained() < explained_share * lost_objects;
+}
+
+bool DeathsElsewhere::explain_growth_of(AccountId account) const {
+  std::vector<const Deaths*> missing;
   double explained = 0;
-  for (std::size_t part = 0; part < compared_parts; ++part)
-    explained += std::max(std::min(lost.at(part), gain.at(part)), 0.0);
-  return explained;
+  for (const auto& [other, by_classes] : deaths_) {
+    if (other == account) continue;
+    std::vector<const Deaths*> alike;
+    double lost = 0;
+    for (const auto& [classes, deaths] : by_classes) {
+      if (!are_alike(classes, account)) continue;
+      alike.push_back(&deaths);
+      lost += deaths.lost_objects;
+    }
+    if (has_replaced(other, lost)) continue;
+    missing.insert(missing.end(), alike.begin(), alike.end());
+    explained += lost;
+  }
+
+  SizeHistory history = accounts_[account].history;
+  if (history.is_buffer() || explained <= explained_share * history.objects_gained()) return false;
+  for (const Deaths* deaths : missing) {
+    for (const Departure* dead : deaths->departures)
+      history.add(accounts_.schedule(), dead->weight, false, dead->birth, dead->last_state);
+  }
+  return growth_of(history, accounts_.schedule()).course != Course::steady;
 }
 
 }  // namespace heapreel

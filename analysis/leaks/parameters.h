@@ -56,9 +56,7 @@ inline constexpr double backlog_share = 0.1;
 // Whose growth it is.
 /// Dead objects are like a holder's own if it has, on average, over this share of their classes' new objects.
 inline constexpr double alike_share = 0.25;
-/// A holder's gain is compared with others' loss of such objects in this many parts of the window.
-inline constexpr std::size_t compared_parts = 3;
-/// If that loss explains more than this share of the gain, the holder does not grow.
+/// Such deaths can explain a holder's growth only if they make up for over this share of its gain in objects.
 inline constexpr double explained_share = 0.5;
 /// Two holders have one cause if one refers to this share of the other's new entries. A cache of the latest
 /// few does not.

@@ -72,6 +72,12 @@ SizeHistory& SizeHistory::operator+=(const SizeHistory& other) {
   return *this;
 }
 
+double SizeHistory::objects_gained() const {
+  return static_cast<double>(arrived.amount.objects) - static_cast<double>(left.amount.objects);
+}
+
+bool SizeHistory::is_buffer() const { return objects_gained() <= leak_parameters::periods; }
+
 Levels SizeHistory::levels(const Schedule& schedule, Series series) const {
   Levels levels(schedule.clock.points().size(), start_[series]);
   double level = start_[series];

@@ -52,6 +52,9 @@ class SizeHistory {
   Levels survivors(const Schedule& schedule) const;
 
   // In the window.
+  double objects_gained() const;
+  /// It has hardly more objects than it had, so it can only have grown by having larger ones.
+  bool is_buffer() const;
   Weight arrived;
   Weight left;
 

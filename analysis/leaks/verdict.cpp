@@ -125,7 +125,7 @@ class Judge {
     const Growth& growth = growths_[account];
     if (growth.is_of_entries || growth.net_bytes < mentioned_growth_bytes) return false;
     if (!deaths_elsewhere_) deaths_elsewhere_.emplace(accounts_);
-    return deaths_elsewhere_->explained_bytes(account) > explained_share * growth.net_bytes;
+    return deaths_elsewhere_->explain_growth_of(account);
   }
 
   /// The rate and the evidence of some accounts together.
@@ -187,7 +187,7 @@ class Judge {
     for (const AccountId account : all) history += accounts_[account].history;
     Leak leak = measure(all, history);
     const Growth& growth = growths_[all[0]];
-    const bool is_buffer = !is_counted && leak.grown.objects <= periods;
+    const bool is_buffer = !is_counted && history.is_buffer();
     leak.kind = is_buffer           ? LeakKind::growing_buffer
                 : growth.is_backlog ? LeakKind::backlog
                                     : LeakKind::never_released;

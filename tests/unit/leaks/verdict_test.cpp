@@ -11,6 +11,7 @@ namespace heapreel::test {
 namespace {
 
 constexpr int steps = 24;
+constexpr int most_objects_in_an_item = 1000;
 
 /// A made-up run. In each state, each static field of `App` holds a new array of the items numbered in a
 /// range.
@@ -28,6 +29,7 @@ class Judging : public testing::Test {
     int cleared_items = 0;  ///< Halfway through the run, the collector clears the references to so many.
     int every = 1;          ///< It has only the items whose numbers are multiples of this.
     std::uint32_t more_bytes_an_item = 0;  ///< Each item is so much larger than the one before.
+    int more_parts_an_item = 0;  ///< Each item has so many more objects below it than the one before.
   };
 
   Snapshot state(int step) const {
@@ -35,6 +37,7 @@ class Judging : public testing::Test {
     heap.reference(Strength::soft, heap.object("Item", {{"data", heap.bytes(0)}}));
     heap.reference(Strength::weak, no_object);
     heap.array({});
+    heap.object("Part", {{"data", no_object}});
     heap.class_object("App");
     std::map<int, ObjectIndex> shared;
     for (std::uint64_t place = 0; place < fields.size(); ++place) {
@@ -54,13 +57,15 @@ class Judging : public testing::Test {
         items.push_back(heap.object("Item", {{"data", data}}));
         for (int part = 0; item % 10 == 0 && part < parts_of_every_tenth; ++part)
           items.back() = heap.object("Item", {{"data", items.back()}});
+        for (int part = 0; part < item * field.more_parts_an_item; ++part)
+          items.back() = heap.object(part % 2 == 0 ? "Part" : "Item", {{"data", items.back()}});
         if (field.strength != Strength::strong)
           items.back() = heap.reference(
               field.strength, item < field.cleared_items && step > steps / 2 ? no_object : items.back());
         if (shares_items) shared[item] = items.back();
         for (ObjectIndex object = data; object <= items.back(); ++object) {
           heap.set_id(object, (std::uint64_t{1} + born) << 40 | (shares_items ? 0 : place) << 32 |
-                                  ((3 + parts_of_every_tenth) * item + object - data));
+                                  (most_objects_in_an_item * item + object - data));
         }
       }
       const std::vector<ObjectIndex> all_but_last(items.begin(), items.end() - (items.empty() ? 0 : 1));
@@ -180,6 +185,16 @@ TEST_F(Judging, DoesNotOffsetGrowthWithDeathsThatCannotExplainIt) {
     ASSERT_EQ(report.findings.size(), 1);
     EXPECT_EQ(report.findings[0].holders[0].name, "App.snapshots");
   }
+}
+
+TEST_F(Judging, DoesNotOffsetGrowthWithACacheThatReplacesItsEntries) {
+  // The first field has twenty items, each of which leads to more objects than the one before.
+  fields = {
+      {.name = "histories", .items = [](int t) { return std::pair(t, t + 20); }, .more_parts_an_item = 10},
+      {"cache", [](int t) { return std::pair(250 * t, 250 * t + 4000); }}};
+  const LeakReport report = judge();
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_EQ(report.findings[0].holders[0].name, "App.histories");
 }
 
 TEST_F(Judging, RanksByGrowthAndNeverBySize) {
