@@ -1,6 +1,7 @@
 #include "analysis/leaks/assessment.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -51,7 +52,7 @@ class Assessor {
     choose();
     if (growth_.course == Course::unproven) {
       growth_.bytes = growth_.net_bytes;
-      growth_.is_late = rises_late();
+      growth_.needs_longer = rises_late() || may_rise_in_steps();
       return growth_;
     }
     tell_backlog();
@@ -255,6 +256,16 @@ class Assessor {
     const Reading& last_but_one = late[late.size() - 2];
     return keeps_pace(late.front(), last_but_one) && keeps_pace(late[late.size() / 2], late.back()) &&
            late.back().level > last_but_one.level && late.back().level - earlier_peak > rise / 2;
+  }
+
+  /// True if it gained a few entries, which may have come at a steady rate between the states. That proves no
+  /// leak, since a pool that adds a few members looks the same.
+  bool may_rise_in_steps() const {
+    return gain(entries_) <= periods &&
+           std::ranges::any_of(
+               std::array{&ClockPoint::seconds, &ClockPoint::allocated_bytes}, [&](Clock clock) {
+                 return read_steps(entries_, clock, StepTime::between_readings).course == Course::steady;
+               });
   }
 
   /// By Little's law, a queue's length is the rate of arrivals times the time in it. So a queue that grows

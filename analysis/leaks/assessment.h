@@ -13,13 +13,13 @@ namespace heapreel {
 struct Growth {
   Course course = Course::unproven;
   bool is_of_entries = false;  ///< The count of entries shows it, and not only the bytes.
-  bool is_late = false;        ///< Unproven in the window, but steady at its end, and higher than ever.
-  bool is_disputed = false;    ///< It slows by one clock, and clearly does not do the same by the other.
-  bool is_backlog = false;     ///< What was there early in the window has left.
-  bool follows_load = false;   ///< A backlog that grew no faster than the rate of arrivals did.
-  double bytes = 0;            ///< Gained in the window, by the estimate.
-  double uncertainty = 0;      ///< Half the interval's width, as a share of the estimate.
-  double net_bytes = 0;        ///< The plain difference between the window's end and its start.
+  bool needs_longer = false;  ///< Unproven, but it rose late or in a few steps, so a longer run may prove it.
+  bool is_disputed = false;   ///< It slows by one clock, and clearly does not do the same by the other.
+  bool is_backlog = false;    ///< What was there early in the window has left.
+  bool follows_load = false;  ///< A backlog that grew no faster than the rate of arrivals did.
+  double bytes = 0;           ///< Gained in the window, by the estimate.
+  double uncertainty = 0;     ///< Half the interval's width, as a share of the estimate.
+  double net_bytes = 0;       ///< The plain difference between the window's end and its start.
   std::size_t periods = 0;
 
   double least_bytes() const { return bytes * (1 - uncertainty); }

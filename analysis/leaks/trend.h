@@ -44,7 +44,8 @@ Trend trend_of(std::span<const Reading> readings);
 
 enum class StepTime : std::uint8_t {
   at_reading,        ///< A step may be the sum of many small ones, up to the reading that shows it.
-  between_readings,  ///< It is one event, such as an array's replacement, at an unknown time before that.
+  between_readings,  ///< It is one event, such as an array's replacement or one new entry, at an unknown time
+                     ///< before that.
 };
 
 /// For a level that never falls and rises in a few steps, as an array does that doubles. The steps are the

@@ -268,7 +268,7 @@ class Judge {
     for (AccountId account = 0; account < accounts_.size(); ++account) {
       const Growth& growth = growths_[account];
       const bool is_open = growth.is_disputed || (growth.course == Course::unproven &&
-                                                  (growth.is_late || schedule_.window.is_sparse));
+                                                  (growth.needs_longer || schedule_.window.is_sparse));
       if (!is_open || growth.net_bytes < doubted_bytes || not_leaks.excuse(account, capacity_)) continue;
       if (matters(measure({&account, 1}, accounts_[account].history)) &&
           (schedule_.window.is_sparse || !only_seems_to_grow(account)))

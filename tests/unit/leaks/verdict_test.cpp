@@ -315,6 +315,17 @@ TEST_F(Judging, DoubtsGrowthThatOnlyTheLastFewStatesShow) {
   EXPECT_EQ(judge().verdict, Verdict::inconclusive);
 }
 
+TEST_F(Judging, DoubtsAFewEntriesWhoseTimesAreKnownOnlyRoughly) {
+  // The entries may have come at a steady rate, at 2.3, 4, 6 and 7.7, though the states show them unevenly.
+  const auto entries = [](int t) {
+    return (t >= 3 ? 1 : 0) + (t >= 4 ? 1 : 0) + (t >= 7 ? 1 : 0) + (t >= 8 ? 1 : 0);
+  };
+  fields = {{"drivers", [=](int t) { return std::pair(0, entries(t)); }, 300'000}};
+  const LeakReport report = judge(9);
+  EXPECT_EQ(report.verdict, Verdict::inconclusive);
+  EXPECT_EQ(report.ruled_out.at(0).holder, "App.drivers");
+}
+
 TEST_F(Judging, TellsARisingLoadFromABacklog) {
   // Step t brings 2t items, and each stays for three steps.
   const auto arrived = [](int t) { return std::max(t, 0) * (std::max(t, 0) + 1); };
