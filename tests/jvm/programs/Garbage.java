@@ -14,6 +14,9 @@ public class Garbage {
       if (args.length > 0 && round % Integer.parseInt(args[0]) == 0) System.gc();
       Thread.sleep(1);
     }
+    // The exit gives no state if it falls in a cycle. So a collection comes once the next state is due.
+    Thread.sleep(200);
+    System.gc();
     System.out.println(((ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes());
   }
 }
