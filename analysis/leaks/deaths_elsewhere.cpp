@@ -79,7 +79,7 @@ bool DeathsElsewhere::explain_growth_of(AccountId account) const {
   }
 
   SizeHistory history = accounts_[account].history;
-  if (history.is_buffer() || explained <= explained_share * history.objects_gained()) return false;
+  if (explained <= explained_share * history.objects_gained()) return false;
   for (const Deaths* deaths : missing) {
     for (const Departure* dead : deaths->departures)
       history.add(accounts_.schedule(), dead->weight, false, dead->birth, dead->last_state);

@@ -19,7 +19,7 @@ class DeathsElsewhere {
   explicit DeathsElsewhere(const Accounts& accounts);
 
   /// True if others lost objects like the account's new ones, these make up for most of the objects that it
-  /// gained, and its history with their deaths shows no steady growth.
+  /// gained, and its history with their deaths shows no steady growth. The account must have gained objects.
   bool explain_growth_of(AccountId account) const;
 
  private:

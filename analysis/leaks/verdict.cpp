@@ -124,6 +124,8 @@ class Judge {
   bool only_seems_to_grow(AccountId account) {
     const Growth& growth = growths_[account];
     if (growth.is_of_entries || growth.net_bytes < mentioned_growth_bytes) return false;
+    // Missing deaths would show as a gain in objects.
+    if (accounts_[account].history.is_buffer()) return false;
     if (!deaths_elsewhere_) deaths_elsewhere_.emplace(accounts_);
     return deaths_elsewhere_->explain_growth_of(account);
   }
