@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace heapreel {
+namespace {
+
+constexpr Referrer thread_root{.root = RootKind::thread};
+
+}  // namespace
 
 Weight& Weight::operator+=(const Weight& other) {
   amount += other.amount;
@@ -47,18 +52,41 @@ std::span<const ClassId> Departures::classes_with(const Departure& departure) co
   return std::span(group_classes_).subspan(first, group_ends_[departure.group] - first);
 }
 
+bool Departures::was_running(ObjectId id, ClassId type, GcIndex collection) const {
+  if (id == ObjectId::none || !(*structures_)[type].is_thread) return false;
+  const auto ended = ended_threads_.find(id);
+  return ended != ended_threads_.end() && collection <= ended->second;
+}
+
 void Departures::died(const DeadObject& object) {
   starts_group_ |= object.depth == 0;
   path_.resize(object.depth);
-  Anchor anchor{object.referrer, object.type};
-  if (object.depth > 0) {
-    anchor = path_.back();
-    anchor.in_structure &=
-        structures_->continues(*catalog_, object.referrer.type, object.referrer.slot, object.type);
+  const Referrer& referrer = object.referrer;
+  const auto go_below = [&](Anchor upper) {
+    upper.in_structure &= structures_->continues(*catalog_, referrer.type, referrer.slot, object.type);
+    return upper;
+  };
+  Anchor anchor{referrer, object.type};
+  if (was_running(object.id, object.type, object.last_live)) {
+    anchor.referrer = thread_root;  // Its end has been recorded, and it died then too.
+  } else if (was_running(referrer.id, referrer.type, object.last_live)) {
+    anchor = go_below({thread_root, referrer.type});
+    record(object, anchor, false);
+  } else {
+    if (object.depth > 0) anchor = go_below(path_.back());
+    record(object, anchor, object.depth == 0);
   }
   path_.push_back(anchor);
   if (object.is_named) dead_anchors_[object.id] = {anchor, object.type};
+}
 
+void Departures::thread_ended(const DeadObject& thread) {
+  starts_group_ = true;
+  record(thread, {thread_root, thread.type}, true);
+  ended_threads_[thread.id] = thread.last_live;
+}
+
+void Departures::record(const DeadObject& object, const Anchor& anchor, bool was_in_slot) {
   const PointIndex birth = clock_->birth_of(object.id);
   const PointIndex last_state =
       clock_->state_until(GcIndex{raw(object.last_live) - object.collections_on_stack});
@@ -79,7 +107,7 @@ void Departures::died(const DeadObject& object) {
     earlier.weight += weight;
     return;
   }
-  departures_.push_back({anchor, weight, group, birth, last_state, object.depth == 0});
+  departures_.push_back({anchor, weight, group, birth, last_state, was_in_slot});
 }
 
 std::optional<std::pair<Anchor, ClassId>> Departures::anchor_of(ObjectId id) const {

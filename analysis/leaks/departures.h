@@ -3,6 +3,10 @@
 // A holder is worked out only in the state that is judged. So a dead object is filed under its *anchor*: the
 // slot that dropped it, or that dropped the dead objects above it. If the anchor's object dies later, it is
 // replaced by its own anchor, and so on up to an object that is still there, or a root.
+//
+// A running thread is a root, whoever else refers to it. So it leaves that root when it ends, and so does
+// what it has let go of by then. If its object is kept for longer, that leaves its last holder too, with what
+// it still has.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -72,6 +76,7 @@ class Departures : public DeathListener {
   void use_catalog(const Catalog& catalog) { catalog_ = &catalog; }
 
   void died(const DeadObject& object) override;
+  void thread_ended(const DeadObject& thread) override;
   void array_changed(ObjectId array, GcIndex collection, std::int64_t gained) override {
     array_changes_.push_back({array, collection, gained});
   }
@@ -87,6 +92,9 @@ class Departures : public DeathListener {
   std::optional<Anchor> resolve(Anchor anchor);
 
  private:
+  /// True if the object is a thread that has ended, but still ran after the collection.
+  bool was_running(ObjectId id, ClassId type, GcIndex collection) const;
+  void record(const DeadObject& object, const Anchor& anchor, bool was_in_slot);
   /// Adds a class to the current group, which it opens if that is due. Returns the group's number.
   std::uint32_t add_to_group(ClassId type);
 
@@ -101,6 +109,7 @@ class Departures : public DeathListener {
   bool starts_group_ = true;
   std::vector<ArrayChange> array_changes_;
   tsl::robin_pg_map<ObjectId, std::pair<Anchor, ClassId>> dead_anchors_;
+  tsl::robin_pg_map<ObjectId, GcIndex> ended_threads_;  ///< With the last collection in which each ran.
 };
 
 }  // namespace heapreel

@@ -15,6 +15,9 @@ struct SearchedState {
     for (const ObjectIndex object : tree.order()) {
       if (takes_room(tree.strength(object))) live.emplace(snapshot.id(object), object);
     }
+    for (const Root& root : tree.roots()) {
+      if (root.kind == RootKind::thread) running.emplace(snapshot.id(root.object), root.object);
+    }
   }
 
   std::uint32_t references(ObjectIndex object) const {
@@ -25,11 +28,17 @@ struct SearchedState {
   HeapGraph graph;
   OwnerTree tree;
   std::unordered_map<ObjectId, ObjectIndex> live;
+  std::unordered_map<ObjectId, ObjectIndex> running;  ///< The threads.
 };
 
 void report_changes(const SearchedState& was, GcIndex then, const SearchedState& is, GcIndex now,
                     Departures& departures) {
   const Snapshot& heap = was.snapshot;
+  for (const auto& [id, thread] : was.running) {
+    if (!is.running.contains(id))
+      departures.thread_ended(
+          {id, heap.class_id(thread), heap.bytes(thread), 0, then, {.root = RootKind::thread}});
+  }
   for (const ObjectIndex object : was.tree.order()) {
     if (!takes_room(was.tree.strength(object))) continue;
     if (const auto later = is.live.find(heap.id(object)); later != is.live.end()) {

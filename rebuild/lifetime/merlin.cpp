@@ -120,6 +120,7 @@ class Merlin::Stamps {
       } else if (continues_) {
         stamp_cleared_referents(rebuilder, reclaimed);
       }
+      report_ended_threads(rebuilder, state.collection, listener);
       report_reclaimed({reclaimed, earlier}, listener);
       id_limits_.push_back(rebuilder.next_id());
       continues_ = true;
@@ -130,6 +131,7 @@ class Merlin::Stamps {
       stamps_.clear();
       named_.clear();
       hidden_.clear();
+      running_.clear();
       continues_ = false;
     }
   }
@@ -309,6 +311,23 @@ class Merlin::Stamps {
     }
   }
 
+  void report_ended_threads(const Rebuilder& rebuilder, GcIndex collection, DeathListener& listener) {
+    std::vector<DeadObject> now;
+    for (const RootEvent& root : graph_.roots()) {
+      if (root.kind != RootKind::thread) continue;
+      const Position position = scale_.position(root.target);
+      if (rebuilder.heap().id_at(position) == ObjectId::none) continue;
+      DeadObject& thread = now.emplace_back(InBlocks::describe(rebuilder.heap().object_at(position)));
+      thread.last_live = collection;
+      thread.referrer = {.root = root.kind, .thread = root.thread};
+    }
+    std::ranges::sort(now, {}, &DeadObject::id);
+    for (const DeadObject& thread : running_) {
+      if (!std::ranges::binary_search(now, thread.id, {}, &DeadObject::id)) listener.thread_ended(thread);
+    }
+    running_ = std::move(now);
+  }
+
   void report_reclaimed(const InBlocks& view, DeathListener& listener) {
     const Reclaimed& reclaimed = view.reclaimed;
     std::vector<std::vector<Seed<Place>>> seeds(reclaimed.blocks().size());
@@ -387,6 +406,7 @@ class Merlin::Stamps {
   // After the last collection.
   BlockGraph graph_;
   std::vector<HiddenReference> hidden_;
+  std::vector<DeadObject> running_;  ///< The threads, as they would be reported if they ended now.
   tsl::robin_map<ObjectId, Stamp, IdHash> stamps_;
   tsl::robin_set<ObjectId, IdHash> named_;
 };

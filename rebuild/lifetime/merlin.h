@@ -56,6 +56,8 @@ class DeathListener {
   virtual void died(const DeadObject& object) = 0;
   /// Between the previous collection and `collection`, an array gained so many elements that are not null.
   virtual void array_changed(ObjectId /*array*/, GcIndex /*collection*/, std::int64_t /*gained*/) {}
+  /// A thread ran until `last_live`, and has ended. Its object dies only when nothing refers to it any more.
+  virtual void thread_ended(const DeadObject& /*thread*/) {}
 };
 
 class Merlin {
