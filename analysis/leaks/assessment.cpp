@@ -171,15 +171,25 @@ class Assessor {
     return found;
   }
 
-  /// True if a look that sees no slowing cannot be dismissed by one that does: it is the sharper of the two,
-  /// or the same levels slow clearly more by the other clock.
-  bool contradicts(const Look& steady, const Look& slowing) const {
-    if (steady.trend.fall > slowing_share) return false;
-    if (steady.error_for_window() <= slowing.error_for_window()) return true;
+  /// True if a look shows no slowing, while the same levels slow by the other clock. The two falls must
+  /// differ by more than chance, or by as much as counts as slowing: the looks share most of their noise,
+  /// however large it is.
+  bool depends_on_clock(const Look& steady) const {
+    if (steady.trend.course != Course::steady) return false;
+    const double clearly_more = std::min(steady.trend.most_fall(), steady.trend.fall + slowing_share);
     return std::ranges::any_of(looks_, [&](const Look& other) {
       return other.way == steady.way && other.is_of_entries == steady.is_of_entries &&
-             other.trend.course == Course::slowing && other.trend.fall > steady.trend.most_fall();
+             other.trend.course == Course::slowing && other.trend.fall > clearly_more;
     });
+  }
+
+  /// True if the clock of the look that sees no slowing cannot be dismissed: that look is the sharper of the
+  /// two, or the slowing depends on the clock.
+  bool contradicts(const Look& steady, const Look& slowing) const {
+    if (steady.trend.fall <= slowing_share && steady.error_for_window() <= slowing.error_for_window())
+      return true;
+    return std::ranges::any_of(
+        looks_, [&](const Look& look) { return look.clock == steady.clock && depends_on_clock(look); });
   }
 
   /// One clock may see slowing where the other does not. A load that eases off slows a leak by the time of

@@ -14,7 +14,7 @@ struct Growth {
   Course course = Course::unproven;
   bool is_of_entries = false;  ///< The count of entries shows it, and not only the bytes.
   bool needs_longer = false;  ///< Unproven, but it rose late or in a few steps, so a longer run may prove it.
-  bool is_disputed = false;   ///< It slows by one clock, and clearly does not do the same by the other.
+  bool is_disputed = false;   ///< It slows by one clock, and may well keep its rate by the other.
   bool is_backlog = false;    ///< What was there early in the window has left.
   bool follows_load = false;  ///< A backlog that grew no faster than the rate of arrivals did.
   double bytes = 0;           ///< Gained in the window, by the estimate.

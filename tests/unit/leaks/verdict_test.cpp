@@ -297,6 +297,20 @@ TEST_F(Judging, LeavesGrowthUndecidedThatSlowsOnlyByTheBytesAllocated) {
   EXPECT_EQ(report.ruled_out[0].reason, NotALeak::undecided);
 }
 
+TEST_F(Judging, DoesNotRuleOutALeakByOneClockBecauseTheOtherIsNoisy) {
+  // The same, with requests so uneven that the time of day says little about a change in their rate.
+  // By that, the rate falls by 0 to 24%, give or take 60%. By the bytes allocated it falls by half.
+  for (int phase = 0; phase < 3; ++phase) {
+    const auto requests = [=](int step) {
+      return 40 * step + 40 + static_cast<int>(30 * std::sin(step * 0.9 + phase / 2.0));
+    };
+    fields = {{"tables", [=](int step) { return std::pair(0, requests(step)); }, 1000}};
+    allocated = [=](int step) { return std::uint64_t{1000} * requests(step) * (500 + requests(step)); };
+    timeline = {};
+    EXPECT_EQ(judge().verdict, Verdict::inconclusive) << phase;
+  }
+}
+
 TEST_F(Judging, DoesNotCallACacheALeakWhileARisingLoadFillsIt) {
   // The load rises so fast that the cache gains more in every second, and less for every request.
   const auto requests = [](int step) { return std::pow(step + 1, 4); };
