@@ -6,8 +6,8 @@
 
 #include "analysis/graph/retained.h"
 #include "analysis/leaks/entries.h"
+#include "analysis/leaks/holder_cuts.h"
 #include "analysis/leaks/leaked_class.h"
-#include "analysis/leaks/naming.h"
 
 namespace heapreel {
 namespace {
@@ -35,7 +35,6 @@ class Explainer {
         cause_of_account_(accounts.size(), no_cause),
         cause_of_object_(snapshot_.size(), no_cause),
         added_(causes.size()),
-        holder_accounts_(causes.size()),
         patterns_(causes.size()) {
     for (std::size_t index = 0; index < causes.size(); ++index) {
       for (const AccountId owner : causes[index].owners) cause_of_account_[owner] = index;
@@ -50,8 +49,6 @@ class Explainer {
       classes.push_back(class_of(index, leak.kind));
       leak.class_name = classes.back().name;
       leak.pattern = patterns_[index];
-      describe_holders(index, classes.back(), leak);
-      describe_objects(index, leak);
       leak.key_sources = key_sources(tree_, entries_among(accounts_.holders(), added_[index]));
       find_sites(
           leak, accounts_,
@@ -65,22 +62,20 @@ class Explainer {
       held[cause] += {1, snapshot_.bytes(object)};
       if (classes[cause].includes(tree_, object)) ++leaks[cause].objects;
     }
-    // Each class is a root of its own, so the earlier ones of the same name are below no growing head.
     for (std::size_t index = 0; index < leaks.size(); ++index) {
+      add_cuts(index, classes[index], held[index], leaks[index].grown);
+      // Each class is a root of its own, so the earlier ones of the same name are below no growing head.
       if (classes[index].is_of_classes) leaks[index].objects = classes[index].loaded_classes(tree_);
     }
-    const std::vector<Amount> retained = retained_by_groups(tree_.graph(), groups_);
-    auto next = retained.begin();
+    const std::vector<HolderList> lists = cuts_.lists(retained_by_groups(tree_.graph(), cuts_.groups()));
     for (std::size_t index = 0; index < leaks.size(); ++index) {
       Leak& leak = leaks[index];
-      for (LeakHolder& holder : leak.holders) holder.freed_alone = *next++;
-      leak.freed = *next++;
+      describe_holders(lists[index], leak);
+      describe_objects(index, leak);
+      if (!leak.awaits_finalizer) continue;
       // What waits for a finalizer is not strongly held, so nothing retains it.
-      if (leak.awaits_finalizer) leak.freed = leak.holders[0].freed_alone = held[index];
-      lead_with_sufficient_holder(index, leak);
-      if (2 * leak.freed.bytes >= std::min(leak.grown.bytes, held[index].bytes)) continue;
-      leak.has_other_holders = true;
-      leak.freed = held[index];
+      leak.freed = leak.holders[0].freed_alone = held[index];
+      leak.has_other_holders = false;
     }
   }
 
@@ -215,30 +210,17 @@ class Explainer {
     return {contents.added.empty() ? contents.released.back() : contents.added.back(), {}};
   }
 
-  void describe_holders(std::size_t cause, const LeakedClass& type, Leak& leak) {
-    NamedHolders named;
+  void add_cuts(std::size_t cause, const LeakedClass& type, Amount held, Amount grown) {
+    std::vector<HolderCandidate> candidates;
     Objects all;
     for (const AccountId account : causes_[cause].owners) {
       const Contents& contents = contents_[account];
       if (contents.released.empty() && contents.added.empty()) continue;
       all.insert(all.end(), contents.released.begin(), contents.released.end());
-      if (named.size() == 2 * most_holders) continue;
+      if (candidates.size() == 2 * most_holders) continue;
       const auto [example, onward] = example_in(contents, type);
-      named.emplace_back(name_holder(accounts_, accounts_.of(example), contents.added, example, onward),
-                         account);
-    }
-    rank_holders(named);
-    const std::size_t first_group = groups_.size();
-    for (auto& [holder, account] : named) {
-      const std::optional<std::size_t> place = list_holder(leak.holders, std::move(holder.holder));
-      leak.has_other_holders = !place;
-      if (!place) break;
-      holder_accounts_[cause].resize(leak.holders.size(), account);
-      groups_.resize(first_group + leak.holders.size());
-      Objects& group = groups_[first_group + *place];
-      group.insert(group.end(), contents_[account].released.begin(), contents_[account].released.end());
-      if (leak.inserted_at.empty() && !is_threads(account))
-        leak.inserted_at = insertion_stack(accounts_, account);
+      candidates.push_back({name_holder(accounts_, accounts_.of(example), contents.added, example, onward),
+                            account, contents.released});
     }
     // The stacks of leaked threads go with them. And an array that a list has outgrown may be left in a stack
     // slot, with all the earlier elements.
@@ -252,21 +234,22 @@ class Explainer {
       const ObjectIndex first = snapshot_.slots(root.object)[0];
       if (first != no_object && cause_of_object_[first] == cause) all.push_back(root.object);
     }
-    if (leak.holders.size() == 1) groups_.back() = all;
-    groups_.push_back(std::move(all));
-    leak.only_possibly_held = leak.holders.size() == 1 && !leak.holders[0].path.certain;
+    cuts_.add(std::move(candidates), std::move(all), held, std::min(grown.bytes, held.bytes));
   }
 
-  /// If cutting one holder frees most of the leak, that is the one to fix. The others only share some of it,
-  /// as a server's list of open connections shares the latest ones with a list that keeps them all.
-  void lead_with_sufficient_holder(std::size_t cause, Leak& leak) const {
-    const auto found = std::ranges::find_if(
-        leak.holders, [&](const LeakHolder& holder) { return holder.frees_most_of(leak.freed); });
-    if (found == leak.holders.end() || found == leak.holders.begin()) return;
-    const AccountId account = holder_accounts_[cause][found - leak.holders.begin()];
-    std::rotate(leak.holders.begin(), found, found + 1);
-    leak.inserted_at.clear();
-    if (!is_threads(account)) leak.inserted_at = insertion_stack(accounts_, account);
+  void describe_holders(const HolderList& list, Leak& leak) const {
+    leak.holders = list.holders;
+    leak.freed = list.freed;
+    leak.has_other_holders = list.has_other_holders;
+    leak.only_possibly_held = leak.holders.size() == 1 && !leak.holders[0].path.certain;
+    // If cutting one holder is enough, the lines that add to the others are not those to fix.
+    const std::size_t to_fix = leak.holders[0].frees_most_of(leak.freed) ? 1 : leak.holders.size();
+    for (const auto& accounts : std::span(list.sources).first(to_fix)) {
+      for (const AccountId account : accounts) {
+        if (leak.inserted_at.empty() && !is_threads(account))
+          leak.inserted_at = insertion_stack(accounts_, account);
+      }
+    }
   }
 
   void describe_objects(std::size_t cause, Leak& leak) const {
@@ -294,14 +277,12 @@ class Explainer {
   std::vector<std::uint8_t> cause_of_account_;
   std::vector<std::uint8_t> cause_of_object_;  ///< Of the nearest growing head above it.
   std::map<AccountId, Contents> contents_;
-  tsl::robin_pg_map<ObjectIndex, AccountId> starts_;     ///< The growing heads.
-  std::vector<Objects> added_;                           ///< By cause.
-  std::vector<std::vector<AccountId>> holder_accounts_;  ///< By cause, one for each of its finding's holders.
+  tsl::robin_pg_map<ObjectIndex, AccountId> starts_;  ///< The growing heads.
+  std::vector<Objects> added_;                        ///< By cause.
   std::vector<std::string> patterns_;
   std::set<ThreadId> leaked_threads_;
   AccountId threads_account_ = no_account;
-  std::vector<Objects>
-      groups_;  ///< For each finding, what each of its holders releases, and then all of them.
+  HolderCuts cuts_;
 };
 
 }  // namespace

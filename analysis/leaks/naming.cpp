@@ -105,29 +105,6 @@ bool is_of_a_library(const Accounts& accounts, AccountId id) {
 
 }  // namespace
 
-void rank_holders(NamedHolders& named) {
-  constexpr int rank_of_locals = 2;
-  const auto rank_of = [](const NamedHolders::value_type& each) {
-    const Holder::Kind kind = each.first.kind;
-    const bool is_root = kind == Holder::Kind::threads || kind == Holder::Kind::jni;
-    return each.first.is_programs        ? 0
-           : is_root                     ? 1
-           : kind == Holder::Kind::local ? rank_of_locals
-           : kind == Holder::Kind::other ? 4
-                                         : 3;
-  };
-  std::ranges::stable_sort(named, {}, rank_of);
-  const int last_rank = std::max(rank_of_locals, rank_of(named.at(0)));
-  std::erase_if(named, [&](const auto& each) { return rank_of(each) > last_rank; });
-}
-
-std::optional<std::size_t> list_holder(std::vector<LeakHolder>& holders, LeakHolder holder) {
-  const std::size_t place = std::ranges::find(holders, holder.name, &LeakHolder::name) - holders.begin();
-  if (place == most_holders) return std::nullopt;
-  if (place == holders.size()) holders.push_back(std::move(holder));
-  return place;
-}
-
 std::string project_of(const std::string& field) {
   const std::string whole = field.substr(0, field.rfind('.', field.rfind('.') - 1) + 1);
   std::size_t end = 0;

@@ -18,19 +18,6 @@ struct NamedHolder {
   bool is_programs = false;  ///< A field, and not one of the platform's.
 };
 
-/// A finding or a suspect lists no more than this.
-inline constexpr std::size_t most_holders = 6;
-
-/// Each with the number of the account, or the use of a field, that it was named for.
-using NamedHolders = std::vector<std::pair<NamedHolder, std::uint32_t>>;
-
-/// Puts the program's fields first, then threads and stacks. The platform's own lists, such as that of all
-/// threads, let go by themselves, and are kept only where there is nothing else.
-void rank_holders(NamedHolders& named);
-
-/// Returns the place of the holder with that name, which is added if it is new. Empty if there is no room.
-std::optional<std::size_t> list_holder(std::vector<LeakHolder>& holders, LeakHolder holder);
-
 /// `org.apache.zookeeper.` for any field of that project, and nothing for the unnamed package.
 std::string project_of(const std::string& field);
 

@@ -2,8 +2,8 @@
 #include <set>
 #include <unordered_set>
 
+#include "analysis/leaks/holder_cuts.h"
 #include "analysis/leaks/leaked_class.h"
-#include "analysis/leaks/naming.h"
 #include "analysis/suspects/piles.h"
 #include "analysis/suspects/suspect_thread.h"
 
@@ -49,19 +49,17 @@ class PileDescriber {
     }
   }
 
-  Suspect describe(const Pile& pile, const Values& values, const ValueSource& stacks) {
+  /// All but its holders, for which it adds to `cuts`.
+  Suspect describe(const Pile& pile, const Values& values, const ValueSource& stacks, HolderCuts& cuts) {
     const UseId first = main_owner(pile);
     const Objects sample = sample_of(first);
     const LeakedClass type = leaked_class(owners_, sample);
     Suspect suspect{.class_name = type.name, .objects = count_of(type, pile), .held = pile.held};
     const ObjectIndex example = example_in(sample, type);
-    add_holders(pile, type, suspect);
+    add_cuts(pile, type, cuts);
     suspect.outside_heap = owners_.structures().of(snapshot_, example).native;
     if (type.is_of_classes) suspect.pattern = type.name + "*";
     if (is_threads(first)) suspect.pattern = tree_.uses()[first].context;
-    // Holders without a bound come first.
-    if (const Description* exemption = owners_.structures().exemption(suspect.holders[0].name))
-      suspect.bound = exemption->reason;
     find_inner_holder(pile, suspect);
 
     const OwnerObjects& own = objects_[first];
@@ -73,9 +71,6 @@ class PileDescriber {
     suspect.thread = thread_behind(owners_, example, own.heads, stacks);
     return suspect;
   }
-
-  /// For each suspect, what each of its holders releases, and then all of them. One holder is there once.
-  std::vector<Objects> groups;
 
  private:
   UseId use_of(ObjectIndex object) const { return tree_.nodes()[tree_.node_of(object)].use; }
@@ -193,27 +188,18 @@ class PileDescriber {
     return name_holder(tree_.holders(), std::move(way));
   }
 
-  void add_holders(const Pile& pile, const LeakedClass& type, Suspect& suspect) {
-    NamedHolders named;
+  void add_cuts(const Pile& pile, const LeakedClass& type, HolderCuts& cuts) const {
+    std::vector<HolderCandidate> candidates;
     Objects all;
     for (const PileOwner& owner : pile.owners) {
-      all.insert(all.end(), objects_[owner.use].released.begin(), objects_[owner.use].released.end());
-      if (named.size() < 2 * most_holders) named.emplace_back(name_of(owner, type), owner.use);
+      const Objects& released = objects_[owner.use].released;
+      all.insert(all.end(), released.begin(), released.end());
+      if (candidates.size() == 2 * most_holders) continue;
+      const NamedHolder named = name_of(owner, type);
+      candidates.push_back({named, owner.use, released, is_bounded(named.holder.name)});
     }
     add_locals(pile, all);
-    rank_holders(named);
-    std::ranges::stable_sort(named, {}, [&](const auto& each) { return is_bounded(each.first.holder.name); });
-    const std::size_t first_group = groups.size();
-    for (auto& [holder, use] : named) {
-      const std::optional<std::size_t> place = list_holder(suspect.holders, std::move(holder.holder));
-      suspect.has_other_holders |= !place;
-      if (!place) break;
-      groups.resize(first_group + suspect.holders.size());
-      Objects& group = groups[first_group + *place];
-      group.insert(group.end(), objects_[use].released.begin(), objects_[use].released.end());
-    }
-    if (suspect.holders.size() == 1) groups.pop_back();
-    groups.push_back(std::move(all));
+    cuts.add(std::move(candidates), std::move(all), pile.held, pile.held.bytes);
   }
 
   const HolderTree& tree_;
@@ -230,23 +216,23 @@ std::vector<Suspect> describe_piles(HolderTree& tree, const Charges& charges, st
                                     const Values& values, const ValueSource& stacks) {
   if (piles.empty()) return {};
   std::vector<Suspect> suspects;
-  std::vector<Objects> groups;
+  HolderCuts cuts;
   {
     PileDescriber describer(tree, charges, piles);
-    for (const Pile& pile : piles) suspects.push_back(describer.describe(pile, values, stacks));
-    groups = std::move(describer.groups);
+    for (const Pile& pile : piles) suspects.push_back(describer.describe(pile, values, stacks, cuts));
   }
   tree.drop_weights();
-  const std::vector<Amount> retained = freed_by_groups(tree.tree(), groups);
-  auto next = retained.begin();
+  const std::vector<HolderList> lists = cuts.lists(freed_by_groups(tree.tree(), cuts.groups()));
+  const auto exemption = [&](const LeakHolder& holder) {
+    return tree.tree().structures().exemption(holder.name);
+  };
   for (std::size_t index = 0; index < piles.size(); ++index) {
     Suspect& suspect = suspects[index];
-    for (LeakHolder& holder : suspect.holders)
-      holder.freed_alone = suspect.holders.size() == 1 ? *next : *next++;
-    suspect.freed = *next++;
-    if (2 * suspect.freed.bytes >= piles[index].held.bytes) continue;
-    suspect.has_other_holders = true;
-    suspect.freed = piles[index].held;
+    suspect.holders = lists[index].holders;
+    suspect.freed = lists[index].freed;
+    suspect.has_other_holders = lists[index].has_other_holders;
+    if (std::ranges::all_of(suspect.holders, exemption))
+      suspect.bound = exemption(suspect.holders[0])->reason;
   }
   return suspects;
 }

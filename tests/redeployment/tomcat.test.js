@@ -5,7 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ask, build, cleanUp, clickThrough, folder, heapreel, onlyWithAll, report, visit } from "../report/harness.js";
+import { ask, build, cleanUp, clickThrough, folder, heapreel, report, visit } from "../report/harness.js";
 
 after(cleanUp);
 
@@ -68,18 +68,20 @@ async function recordTomcat(name, options) {
   return `${name}.reel`;
 }
 
-test("the hook that keeps each deployment is named", onlyWithAll, async () => {
+test("the hook that keeps each deployment is named", async () => {
   const trace = await recordTomcat("leaking", "");
   const { verdict, findings } = ask("leaks", trace);
   assert.equal(verdict, "leak");
   assert.equal(findings[0].holders[0], "java.lang.ApplicationShutdownHooks.hooks");
+  // Tomcat replaces its request threads after each redeployment.
+  assert.deepEqual(findings.filter((finding) => finding.holders.includes("running threads")), []);
   await visit(report(trace), async (page) => {
     assert.equal(await page.textContent(".leak .blamed .via code"), "static java.lang.ApplicationShutdownHooks.hooks");
     await clickThrough(page);
   });
 });
 
-test("the repaired application is not blamed", onlyWithAll, async () => {
+test("the repaired application is not blamed", async () => {
   const { verdict, findings } = ask("leaks", await recordTomcat("repaired", "-Drepaired=true"));
   assert.notEqual(verdict, "inconclusive");
   // Tomcat's own registry of authenticators keeps a kilobyte or two for each deployment.
