@@ -116,7 +116,8 @@ std::vector<std::string> lines_of(const PauseFigures& figures, const RunInfo& ru
   if (2 * figures.read_in_pause > figures.collections &&
       figures.with.median_ns > figures.without.median_ns + noticeable_ns) {
     lines.push_back(fmt::format(
-        "{} read eden within the pause, most often because the heap or the machine is short of room; {}",
+        "{} read eden within the pause, most often because the heap, the machine or the container is short "
+        "of memory; {}",
         counted(figures.read_in_pause, "collection"),
         run.light ? "a larger -Xms or a smaller -Xmn avoids that" : "a smaller -Xmn or --light avoids that"));
   }

@@ -20,8 +20,11 @@ bool label_before(const ChunkPlace& left, const ChunkPlace& right) {
 /// The trace's one file, or its segments in order.
 std::vector<std::shared_ptr<const File>> open_files(const std::filesystem::path& trace) {
   if (!std::filesystem::is_directory(trace)) return {std::make_shared<File>(open_trace_file(trace))};
+  std::error_code failure;
+  const std::filesystem::directory_iterator entries(trace, failure);
+  if (failure) throw std::system_error(failure, "cannot open " + trace.string());
   std::vector<std::filesystem::path> paths;
-  for (const auto& entry : std::filesystem::directory_iterator(trace)) {
+  for (const auto& entry : entries) {
     const bool hidden = entry.path().filename().string().starts_with('.');
     if (entry.path().extension() == ".reel" && !hidden) paths.push_back(entry.path());
   }

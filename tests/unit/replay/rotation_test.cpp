@@ -1,5 +1,7 @@
 // A folder that drops its oldest segments keeps its ids, its collections' numbers and its whole cost.
 #include <gmock/gmock.h>
+#include <sys/fsuid.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <map>
@@ -120,6 +122,18 @@ TEST(Rotation, RefreshingGoesOnInsideAChunkAndDoesNotReadTheStartAgain) {
   EXPECT_TRUE(followed.complete());
   EXPECT_EQ(followed.collections().size(), 4);
   EXPECT_THROW(Recording{path}, InputError);
+}
+
+TEST(Rotation, SaysThatAnotherUsersFolderCannotBeOpened) {
+  namespace fs = std::filesystem;
+  const ScratchFolder folder;
+  fs::permissions(folder.path(), fs::perms::none);
+  // Root may read anything. For any other user, this changes nothing.
+  setfsuid(65534);
+  EXPECT_THAT([&] { return Recording(folder.path()); },
+              ThrowsMessage<InputError>("cannot open " + folder.path().string() + ": Permission denied"));
+  setfsuid(geteuid());
+  fs::permissions(folder.path(), fs::perms::owner_all);
 }
 
 }  // namespace
