@@ -250,7 +250,10 @@ void Session::out_of_memory(jint flags, const char* message) noexcept {
   guarded([&] {
     const std::string text = message == nullptr ? "" : message;
     const Resource resource = resource_of(flags, text);
-    if (exhausted_.insert(resource).second) output_.add(OutOfMemory{resource, recorder_->elapsed_ns(), text});
+    if (!exhausted_.insert(resource).second) return;
+    output_.add(OutOfMemory{resource, recorder_->elapsed_ns(), text});
+    // A JVM whose heap stays full cannot shut down in order, and then exits without an event.
+    output_.flush();
   });
 }
 

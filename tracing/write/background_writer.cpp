@@ -75,7 +75,7 @@ class BackgroundWriter::Queue {
 
   void flush() {
     std::unique_lock lock(mutex_);
-    const auto is_done = [&] { return (items_.empty() && !writing_) || !failure_.empty(); };
+    const auto is_done = [&] { return (!has_work() && !writing_) || !failure_.empty(); };
     if (!changed_.wait_for(lock, limits_.patience, is_done)) failure_ = too_slow;
     throw_if_failed();
   }

@@ -48,7 +48,7 @@ class BackgroundWriter {
   void discard_held();
   void commit(CollectionHeader collection);
   void add(OutOfMemory error);
-  /// After a `commit`: waits until everything is in the file.
+  /// Waits until everything is in the file. It does not wait for a collection that has yet to be committed.
   void flush();
   /// Writes what is queued, and the end. Returns why it could not, or nothing.
   std::string finish(TraceEnd end);
