@@ -73,10 +73,13 @@ TEST(Audit, AdvisesG1InItsOwnFlagsAndNamesThePrice) {
 }
 
 TEST(Audit, FindsNoFaultInHealthyPrograms) {
-  const Words controls{"control_sawtooth", "control_lru", "control_sessions"};
+  // With small survivor spaces, sessions are promoted and die old, and their histories are true nepotism.
+  const std::vector<Words> controls{{dataset("cases/control_sawtooth")},
+                                    {dataset("cases/control_lru")},
+                                    {"-XX:SurvivorRatio=2", dataset("cases/control_sessions")}};
   std::size_t turn = 0;
   for (const Jvm& jvm : some_jvms(1)) {
-    const Study healthy(jvm, {"-Dflatout=true", dataset("cases/" + controls[turn++ % controls.size()])});
+    const Study healthy(jvm, Words{"-Dflatout=true"} + controls[turn++ % controls.size()]);
     EXPECT_EQ(faults_of(healthy.ask({"audit"})), Words{}) << jvm;
   }
 }
