@@ -90,7 +90,8 @@ CollectionInfo Recorder::observation_info(bool at_exit) {
 
 // Its first checkpoint says what changed, and its second is empty.
 void Recorder::write_observation(const Opening& opening, std::span<const Allocation> sampled, bool at_exit) {
-  const RootSet roots = write_first_checkpoint(opening, sampled, nullptr, false).roots;
+  RootSet roots = write_first_checkpoint(opening, sampled, nullptr, false).roots;
+  stale_words_.remove_from(roots);
   if (values_) values_->write_eden(open_.first.runs, opening.map, roots, open_.header.keyframe_before);
   changes_.watch(open_.new_young - open_.slotless);
   for (const Side side : {Side::before, Side::after})

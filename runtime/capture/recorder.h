@@ -173,6 +173,7 @@ class Recorder {
     std::optional<std::vector<Position>> outside_targets;  ///< See MoveRequest.
   } open_;
 
+  StaleWords stale_words_;
   std::optional<IdentityFollower> follower_;  ///< In a light recording.
   std::optional<EdenImage> image_;            ///< Once it has been wanted.
   // Under a concurrent collector.

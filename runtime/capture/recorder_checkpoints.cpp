@@ -99,8 +99,8 @@ RootSet Recorder::write_second_checkpoint(const Outcome& outcome) {
   changes_.watch(added - description.slotless);
 
   RootSet roots = workers_.heap.roots(workers_.starts);
-  RootSet roots_before =
-      open_.roots->filter(roots, evacuated | open_.unread, dropped, workers_.calling_worker().reader);
+  RootSet roots_before = open_.roots->filter(roots, evacuated | open_.unread, dropped,
+                                             workers_.calling_worker().reader, stale_words_);
   workers_.output.add(to_chunk(roots, Side::after, workers_.scale));
   Checkpoint checkpoint = checkpoint_of(outcome.map, std::move(description.runs));
   checkpoint.dropped = (dropped | open_.unread).ranges();

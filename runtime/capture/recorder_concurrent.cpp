@@ -183,7 +183,8 @@ void Recorder::write_after_compaction(ObjectTracks& tracks, const PauseNews& new
   Checkpoint checkpoint = describe_whole_heap(tracks, false);
   checkpoint.moves_complete = false;
   RootSet roots = roots_of_state();
-  const RootSet roots_before = open_.roots->filter(roots, {}, earlier, workers_.calling_worker().reader);
+  const RootSet roots_before =
+      open_.roots->filter(roots, {}, earlier, workers_.calling_worker().reader, stale_words_);
   workers_.output.add(to_chunk(roots_before, Side::before, workers_.scale));
   workers_.output.add(to_chunk(roots, Side::after, workers_.scale));
   write_checkpoint(open_.first, Side::before);

@@ -58,8 +58,11 @@ void Recorder::write_catch_up(const HeapMap& map, const Outcome* outcome, Collec
   changes_.watch(objects - kept - description.slotless);
 
   RootSet roots = workers_.heap.roots(workers_.starts);
-  if (outcome != nullptr)
-    stack_words->filter(roots, outcome->evacuated, vacated, workers_.calling_worker().reader);
+  if (outcome == nullptr) {
+    stale_words_.remove_from(roots);
+  } else {
+    stack_words->filter(roots, outcome->evacuated, vacated, workers_.calling_worker().reader, stale_words_);
+  }
   workers_.output.add(to_chunk(roots, Side::after, workers_.scale));
   if (values_) {
     values_->write_outside_eden(description.runs, map);

@@ -4,6 +4,15 @@
 
 namespace heapreel {
 
+void StaleWords::remove_from(RootSet& set) {
+  StaleWords unchanged;
+  for (const RootEvent& root : set.roots) {
+    if (contains(root)) unchanged.add(root);
+  }
+  *this = std::move(unchanged);
+  std::erase_if(set.roots, [&](const RootEvent& root) { return contains(root); });
+}
+
 StackWordFilter::Fingerprint StackWordFilter::fingerprint(Address object, ObjectReader& reader) {
   const ObjectShape shape = reader.shape(object);
   return {shape.layout.id, shape.length};
@@ -18,13 +27,14 @@ StackWordFilter::StackWordFilter(RootSet before, const ObjectStarts& starts, Obj
 }
 
 RootSet StackWordFilter::filter(RootSet& after, const RangeSet& evacuated, const RangeSet& dropped,
-                                ObjectReader& reader) {
+                                ObjectReader& reader, StaleWords& stale) {
   const auto place = [](const RootEvent& root) { return std::pair(root.slot, root.thread); };
   std::vector<RootEvent> candidates;
   std::ranges::remove_copy_if(after.roots, std::back_inserter(candidates), &RootEvent::certain);
   std::erase_if(after.roots, [](const RootEvent& root) { return !root.certain; });
   std::ranges::sort(candidates, {}, place);
 
+  std::vector<bool> is_root(candidates.size());
   auto earlier = fingerprints_.begin();
   for (RootEvent& root : before_.roots) {
     if (root.certain) continue;
@@ -37,12 +47,18 @@ RootSet StackWordFilter::filter(RootSet& after, const RangeSet& evacuated, const
     } else if (holds && !dropped.contains(root.target)) {
       holds = found->target == root.target;
     }
-    if (holds) {
+    // A word that the collector has updated is a root, whatever it was before.
+    if (holds && !(found->target == root.target && stale.contains(root))) {
+      is_root[found - candidates.begin()] = true;
       after.roots.push_back(*found);
       after.roots.back().certain = root.certain;
     } else {
       root.target = Address::null;
     }
+  }
+  stale = {};
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    if (!is_root[index]) stale.add(candidates[index]);
   }
   std::erase_if(before_.roots, [](const RootEvent& root) { return root.target == Address::null; });
   return std::move(before_);

@@ -2,11 +2,30 @@
 // object after a collection as before it; a stale stack word is left alone while its object moves or dies.
 #pragma once
 
+#include <set>
+#include <tuple>
 #include <vector>
 
 #include "runtime/capture/object_reader.h"
 
 namespace heapreel {
+
+/// The words that a collection proved stale, although they point to an object: one was moved to their
+/// address. Such a word would pass for a root in every later state, and could bring a dead object back to
+/// life.
+class StaleWords {
+ public:
+  void add(const RootEvent& word) { words_.insert(key_of(word)); }
+  bool contains(const RootEvent& word) const { return !word.certain && words_.contains(key_of(word)); }
+  /// For a state without a collection. Takes them out of `set`, and forgets those that have changed.
+  void remove_from(RootSet& set);
+
+ private:
+  using Key = std::tuple<Address, ThreadId, Address>;
+  static Key key_of(const RootEvent& word) { return {word.slot, word.thread, word.target}; }
+
+  std::set<Key> words_;
+};
 
 class StackWordFilter {
  public:
@@ -14,9 +33,10 @@ class StackWordFilter {
   StackWordFilter(RootSet before, const ObjectStarts& starts, ObjectReader& reader);
 
   /// Call after it. Takes the words that proved stale out of both sets, and marks those that followed a
-  /// forwarding word as certain. `dropped` is what the collection emptied or rearranged. Returns the earlier
-  /// set.
-  RootSet filter(RootSet& after, const RangeSet& evacuated, const RangeSet& dropped, ObjectReader& reader);
+  /// forwarding word as certain. `dropped` is what the collection emptied or rearranged. Updates `stale`, and
+  /// returns the earlier set.
+  RootSet filter(RootSet& after, const RangeSet& evacuated, const RangeSet& dropped, ObjectReader& reader,
+                 StaleWords& stale);
 
  private:
   struct Fingerprint {
