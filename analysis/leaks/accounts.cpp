@@ -40,7 +40,11 @@ Accounts::Accounts(Holders& holders, const Schedule& schedule, Departures& depar
     if (root.kind == RootKind::thread && root.thread != ThreadId::none && is_new(root.object))
       is_new_thread_[raw(root.thread)] = true;
   }
-  for (const ObjectIndex object : tree().order()) place(object);
+  tsl::robin_pg_map<ObjectIndex, PointIndex> first_states;
+  for (const ObjectIndex object : tree().order()) {
+    place(object);
+    count_if_doubtful(object, first_states);
+  }
   for (ObjectIndex object = 0; object < marks_.size(); ++object) {
     if (of(object) != no_account) charge(object);
   }
@@ -173,6 +177,22 @@ void Accounts::charge(ObjectIndex object) {
     const bool is_in_bare_array = is_head(parent) && snapshot.class_of(parent).is_array();
     account.slots_filled += is_in_bare_array ? 1 : 0;
     account.added_to_taken_slots += is_in_bare_array ? 0 : 1;
+  }
+}
+
+/// `first_states` has each object below a doubtful word, with the first state that had the word's object.
+void Accounts::count_if_doubtful(ObjectIndex object,
+                                 tsl::robin_pg_map<ObjectIndex, PointIndex>& first_states) {
+  Account& account = accounts_[of(object)];
+  if (account.holder.kind != Holder::Kind::local || !tree().holds_strongly(object) || !is_new(object)) return;
+  const PointIndex own_state = schedule_.clock.state_after(birth(object) - 1);
+  const ObjectIndex parent = tree().parent(object);
+  if (parent == no_object) {
+    if (!tree().root_at(object).certain) first_states.emplace(object, own_state);
+  } else if (const auto above = first_states.find(parent); above != first_states.end()) {
+    const PointIndex first = above->second;
+    if (own_state > first) account.doubtful_bytes += tree().snapshot().bytes(object);
+    first_states.emplace(object, first);
   }
 }
 

@@ -35,6 +35,8 @@ struct Account {
   std::uint64_t new_generated_classes = 0;  ///< New classes that are named like earlier ones.
   std::int64_t threads_gained = 0;
   std::int64_t new_entries = 0;  ///< Born in the window, and still live.
+  /// Held by a possibly stale stack word to a new object, and born in a later state than that object.
+  std::uint64_t doubtful_bytes = 0;
 
   // The slots that it has a fixed number of: those of a bare array, or else the field in each old object.
   ClassId owner_class = ClassId::none;
@@ -82,6 +84,7 @@ class Accounts {
   void place(ObjectIndex object);
   void charge(ObjectIndex object);
   void count_reference(ObjectIndex object, bool is_young);
+  void count_if_doubtful(ObjectIndex object, tsl::robin_pg_map<ObjectIndex, PointIndex>& first_states);
   void charge_dead();
   std::uint32_t mark_at(const Anchor& anchor, ObjectIndex source);
 

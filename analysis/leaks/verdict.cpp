@@ -45,7 +45,12 @@ class Judge {
     SizeHistory all;
     for (AccountId account = 0; account < accounts_.size(); ++account) {
       all += accounts_[account].history;
-      growths_.push_back(growth_of(accounts_[account].history, schedule_));
+      Growth& growth = growths_.emplace_back(growth_of(accounts_[account].history, schedule_));
+      // A stale word that points to a dead node of a queue seems to hold every later node. A longer run
+      // tells.
+      if (growth.course == Course::steady &&
+          2 * static_cast<double>(accounts_[account].doubtful_bytes) > std::max(growth.net_bytes, 0.0))
+        growth = {.needs_longer = true, .bytes = growth.net_bytes, .net_bytes = growth.net_bytes};
     }
     report_.live = series_of(all, schedule_);
     whole_heap_ = growth_of(all, schedule_);

@@ -30,6 +30,7 @@ class Judging : public testing::Test {
     int every = 1;          ///< It has only the items whose numbers are multiples of this.
     std::uint32_t more_bytes_an_item = 0;  ///< Each item is so much larger than the one before.
     int more_parts_an_item = 0;  ///< Each item has so many more objects below it than the one before.
+    int array_born = 0;          ///< The step that makes an array which is never replaced.
   };
 
   Snapshot state(int step) const {
@@ -71,7 +72,8 @@ class Judging : public testing::Test {
       const std::vector<ObjectIndex> all_but_last(items.begin(), items.end() - (items.empty() ? 0 : 1));
       if (field.fixed_slots > 0) items.resize(field.fixed_slots, no_object);
       const ObjectIndex array = heap.array(items);
-      const std::uint64_t array_born = field.fixed_slots > 0 || field.is_on_stack ? 0 : step;
+      const std::uint64_t array_born =
+          field.fixed_slots > 0 || field.is_on_stack ? std::min(step, field.array_born) : step;
       heap.set_id(array, (1 + array_born) << 40 | place << 32 | 0xffffffff);
       heap.set_static("App", field.name, field.is_on_stack ? no_object : array);
       if (field.is_on_stack) heap.stack_root(array, "main", false);
@@ -245,6 +247,16 @@ TEST_F(Judging, DoesNotBlameAnOutgrownArrayOnAStack) {
 TEST_F(Judging, SaysThatAStackWordMayBeStale) {
   fields = {{.name = "local", .items = never_released, .is_on_stack = true, .fixed_slots = 300}};
   EXPECT_TRUE(judge().findings.at(0).only_possibly_held);
+}
+
+TEST_F(Judging, DoubtsGrowthThatStartsInTheWindowBelowAStackWord) {
+  const auto items = [](int step) { return std::pair(0, 10 * std::max(step - 10, 0)); };
+  fields = {{.name = "local", .items = items, .item_bytes = 1000, .is_on_stack = true, .fixed_slots = 300}};
+  EXPECT_EQ(judge().verdict, Verdict::leak);
+
+  timeline = {};
+  fields[0].array_born = 10;
+  EXPECT_EQ(judge().verdict, Verdict::inconclusive);
 }
 
 TEST_F(Judging, OnlyWatchesGrowthThatFillsTheHeapBeyondTheHorizon) {
