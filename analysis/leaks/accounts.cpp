@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/leaks/parameters.h"
 #include "rebuild/heap/fields.h"
 
 namespace heapreel {
@@ -40,10 +41,10 @@ Accounts::Accounts(Holders& holders, const Schedule& schedule, Departures& depar
     if (root.kind == RootKind::thread && root.thread != ThreadId::none && is_new(root.object))
       is_new_thread_[raw(root.thread)] = true;
   }
-  tsl::robin_pg_map<ObjectIndex, PointIndex> first_states;
+  DoubtfulPaths paths;
   for (const ObjectIndex object : tree().order()) {
     place(object);
-    count_if_doubtful(object, first_states);
+    count_if_doubtful(object, paths);
   }
   for (ObjectIndex object = 0; object < marks_.size(); ++object) {
     if (of(object) != no_account) charge(object);
@@ -180,19 +181,18 @@ void Accounts::charge(ObjectIndex object) {
   }
 }
 
-/// `first_states` has each object below a doubtful word, with the first state that had the word's object.
-void Accounts::count_if_doubtful(ObjectIndex object,
-                                 tsl::robin_pg_map<ObjectIndex, PointIndex>& first_states) {
+void Accounts::count_if_doubtful(ObjectIndex object, DoubtfulPaths& paths) {
   Account& account = accounts_[of(object)];
   if (account.holder.kind != Holder::Kind::local || !tree().holds_strongly(object) || !is_new(object)) return;
   const PointIndex own_state = schedule_.clock.state_after(birth(object) - 1);
   const ObjectIndex parent = tree().parent(object);
   if (parent == no_object) {
-    if (!tree().root_at(object).certain) first_states.emplace(object, own_state);
-  } else if (const auto above = first_states.find(parent); above != first_states.end()) {
-    const PointIndex first = above->second;
-    if (own_state > first) account.doubtful_bytes += tree().snapshot().bytes(object);
-    first_states.emplace(object, first);
+    if (!tree().root_at(object).certain) paths[object] = {own_state, 0};
+  } else if (const auto above = paths.find(parent); above != paths.end()) {
+    const DoubtfulPath path{above->second.first_state, above->second.length + 1};
+    if (own_state > path.first_state && path.length > leak_parameters::deepest_tree)
+      account.doubtful_bytes += tree().snapshot().bytes(object);
+    paths[object] = path;
   }
 }
 

@@ -35,7 +35,7 @@ struct Account {
   std::uint64_t new_generated_classes = 0;  ///< New classes that are named like earlier ones.
   std::int64_t threads_gained = 0;
   std::int64_t new_entries = 0;  ///< Born in the window, and still live.
-  /// Held by a possibly stale stack word to a new object, and born in a later state than that object.
+  /// The later nodes of a chain whose first node is new, and is held by a possibly stale stack word.
   std::uint64_t doubtful_bytes = 0;
 
   // The slots that it has a fixed number of: those of a bare array, or else the field in each old object.
@@ -78,13 +78,20 @@ class Accounts {
   static constexpr std::uint32_t head_mark = 1U << 31;
   static constexpr std::uint32_t structure_mark = 1U << 30;
 
+  /// The way to an object from a possibly stale stack word that points to a new object.
+  struct DoubtfulPath {
+    PointIndex first_state = 0;  ///< That had the word's object.
+    std::uint32_t length = 0;
+  };
+  using DoubtfulPaths = tsl::robin_pg_map<ObjectIndex, DoubtfulPath>;
+
   AccountId open(const Holder& holder, AccountId above);
   AccountId open(HolderId holder, AccountId above);
   AccountId open_for_root(const Root& root);
   void place(ObjectIndex object);
   void charge(ObjectIndex object);
   void count_reference(ObjectIndex object, bool is_young);
-  void count_if_doubtful(ObjectIndex object, tsl::robin_pg_map<ObjectIndex, PointIndex>& first_states);
+  void count_if_doubtful(ObjectIndex object, DoubtfulPaths& paths);
   void charge_dead();
   std::uint32_t mark_at(const Anchor& anchor, ObjectIndex source);
 

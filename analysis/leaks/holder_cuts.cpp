@@ -38,7 +38,8 @@ void lead_with_sufficient_holder(HolderList& list) {
 
 void HolderCuts::add(std::vector<HolderCandidate> candidates, Objects all, Amount held,
                      std::uint64_t expected_bytes) {
-  const Rank best = holder_rank(std::ranges::min(candidates, {}, holder_rank));
+  std::ranges::stable_sort(candidates, {}, holder_rank);
+  const Rank best = holder_rank(candidates.at(0));
   const auto is_preferred = [&](const HolderCandidate& each) {
     return holder_rank(each) <= std::max(best, Rank::local);
   };
@@ -46,7 +47,7 @@ void HolderCuts::add(std::vector<HolderCandidate> candidates, Objects all, Amoun
     return holder_rank(each) > std::max(best, Rank::platform);
   });
   std::ranges::stable_sort(candidates, {}, [&](const HolderCandidate& each) {
-    return std::tuple(!is_preferred(each), each.is_bounded, holder_rank(each));
+    return std::pair(!is_preferred(each), each.is_bounded);
   });
 
   HolderList list;
@@ -56,7 +57,7 @@ void HolderCuts::add(std::vector<HolderCandidate> candidates, Objects all, Amoun
     const std::size_t place =
         std::ranges::find(list.holders, each.named.holder.name, &LeakHolder::name) - list.holders.begin();
     if (place == most_holders) {
-      list.has_other_holders = true;
+      list.has_other_holders = is_preferred(each) || preferred < most_holders;
       break;
     }
     if (place == list.holders.size()) {
@@ -96,7 +97,7 @@ std::vector<HolderList> HolderCuts::lists(std::span<const Amount> freed) const {
       list.has_other_holders = false;
     }
     list.has_other_holders |= is_held_elsewhere;
-    if (list.holders.size() == 1) list.holders[0].freed_alone = by_all;
+    if (list.holders.size() == 1) list.holders[0].freed_alone = has_platform_fields ? by_preferred : by_all;
     lead_with_sufficient_holder(list);
     lists.push_back(std::move(list));
   }

@@ -61,6 +61,8 @@ inline constexpr double explained_share = 0.5;
 /// Two holders have one cause if one refers to this share of the other's new entries. A cache of the latest
 /// few does not.
 inline constexpr double shared_share = 1.0 / 3;
+/// A path of more references than this runs along a chain. No balanced tree is that deep.
+inline constexpr std::uint32_t deepest_tree = 64;
 /// Where entries cannot be counted, this many objects are taken for one.
 inline constexpr double objects_in_an_entry = 10;
 

@@ -50,7 +50,10 @@ class Judge {
       // tells.
       if (growth.course == Course::steady &&
           2 * static_cast<double>(accounts_[account].doubtful_bytes) > std::max(growth.net_bytes, 0.0))
-        growth = {.needs_longer = true, .bytes = growth.net_bytes, .net_bytes = growth.net_bytes};
+        growth = {.is_of_entries = growth.is_of_entries,
+                  .needs_longer = true,
+                  .bytes = growth.net_bytes,
+                  .net_bytes = growth.net_bytes};
     }
     report_.live = series_of(all, schedule_);
     whole_heap_ = growth_of(all, schedule_);

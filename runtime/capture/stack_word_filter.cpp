@@ -33,6 +33,7 @@ RootSet StackWordFilter::filter(RootSet& after, const RangeSet& evacuated, const
   std::ranges::remove_copy_if(after.roots, std::back_inserter(candidates), &RootEvent::certain);
   std::erase_if(after.roots, [](const RootEvent& root) { return !root.certain; });
   std::ranges::sort(candidates, {}, place);
+  candidates.erase(std::ranges::unique(candidates, {}, place).begin(), candidates.end());
 
   std::vector<bool> is_root(candidates.size());
   auto earlier = fingerprints_.begin();

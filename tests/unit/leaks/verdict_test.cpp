@@ -249,14 +249,18 @@ TEST_F(Judging, SaysThatAStackWordMayBeStale) {
   EXPECT_TRUE(judge().findings.at(0).only_possibly_held);
 }
 
-TEST_F(Judging, DoubtsGrowthThatStartsInTheWindowBelowAStackWord) {
-  const auto items = [](int step) { return std::pair(0, 10 * std::max(step - 10, 0)); };
-  fields = {{.name = "local", .items = items, .item_bytes = 1000, .is_on_stack = true, .fixed_slots = 300}};
-  EXPECT_EQ(judge().verdict, Verdict::leak);
-
-  timeline = {};
-  fields[0].array_born = 10;
-  EXPECT_EQ(judge().verdict, Verdict::inconclusive);
+TEST_F(Judging, DoubtsChainsBelowAStackWordOnlyIfItsObjectIsNew) {
+  const auto verdict = [&](int array_born, int chain_length) {
+    const auto items = [](int step) { return std::pair(0, 10 * std::max(step - 10, 0)); };
+    fields = {
+        {.name = "local", .items = items, .is_on_stack = true, .fixed_slots = 300, .array_born = array_born}};
+    parts_of_every_tenth = chain_length;
+    timeline = {};
+    return judge().verdict;
+  };
+  EXPECT_EQ(verdict(10, 900), Verdict::inconclusive);
+  EXPECT_EQ(verdict(0, 900), Verdict::leak);
+  EXPECT_EQ(verdict(10, 50), Verdict::leak);
 }
 
 TEST_F(Judging, OnlyWatchesGrowthThatFillsTheHeapBeyondTheHorizon) {
