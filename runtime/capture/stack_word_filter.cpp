@@ -33,7 +33,10 @@ RootSet StackWordFilter::filter(RootSet& after, const RangeSet& evacuated, const
   std::ranges::remove_copy_if(after.roots, std::back_inserter(candidates), &RootEvent::certain);
   std::erase_if(after.roots, [](const RootEvent& root) { return !root.certain; });
   std::ranges::sort(candidates, {}, place);
-  candidates.erase(std::ranges::unique(candidates, {}, place).begin(), candidates.end());
+  const auto is_twin = [&](const RootEvent& left, const RootEvent& right) {
+    return place(left) == place(right);
+  };
+  candidates.erase(std::unique(candidates.begin(), candidates.end(), is_twin), candidates.end());
 
   std::vector<bool> is_root(candidates.size());
   auto earlier = fingerprints_.begin();
