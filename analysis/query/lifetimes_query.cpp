@@ -31,7 +31,7 @@ Value mean_lifetime(const std::vector<SurvivalStep>& curve, std::uint64_t Surviv
   return died == 0 ? Value() : Value(Nanoseconds{static_cast<std::uint64_t>(sum_ns / died)});
 }
 
-Table groups_table(const std::vector<GroupLives>& groups, const Chain& chain) {
+Table lifetimes_table(const std::vector<GroupLives>& groups, const Chain& chain) {
   using InText = TableColumn::InText;
   const bool is_sampled = is_estimated(chain);
   Table table{.rows_key = "groups",
@@ -91,7 +91,7 @@ Answer ask(Input& input, const LifetimesQuery& query) {
       query.classes ? classes_matching(*query.classes, input.catalog()) : std::vector<std::uint8_t>(),
       input.progress("replaying"));
 
-  Answer answer{(query.row_for_each_age ? ages_table : groups_table)(lives.groups, query.by),
+  Answer answer{(query.row_for_each_age ? ages_table : lifetimes_table)(lives.groups, query.by),
                 input.caveats()};
   const bool estimated = is_estimated(query.by) && recording.run().sites == SiteMode::sampled;
   answer.table.summary = {{"allocated", lives.allocated}, {"estimated", estimated}};

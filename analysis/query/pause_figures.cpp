@@ -9,14 +9,14 @@
 namespace heapreel {
 namespace {
 
-struct Pause {
+struct RecordedPause {
   std::uint64_t start_ns = 0;
   std::uint64_t total_ns = 0;
   std::optional<std::uint64_t> own_ns;  ///< Empty if the pause is the recorder's alone.
 };
 
 /// A light recording can write several records in one pause. Each then begins where the last one ended.
-void add(std::vector<Pause>& pauses, Pause pause) {
+void add(std::vector<RecordedPause>& pauses, RecordedPause pause) {
   if (pauses.empty() || pauses.back().start_ns + pauses.back().total_ns != pause.start_ns)
     return pauses.push_back(pause);
   pauses.back().total_ns += pause.total_ns;
@@ -33,7 +33,7 @@ PauseFigures::Lengths lengths_of(std::vector<std::uint64_t> times) {
 
 PauseFigures pause_figures(const Recording& recording) {
   PauseFigures figures;
-  std::vector<Pause> pauses;
+  std::vector<RecordedPause> pauses;
   std::vector<std::uint64_t> added_to_skipped;
   std::vector<std::uint64_t> added_for_states;
   for (const CollectionInfo& info : recording.collections()) {
@@ -56,7 +56,7 @@ PauseFigures pause_figures(const Recording& recording) {
   }
   std::vector<std::uint64_t> without;
   std::vector<std::uint64_t> with;
-  for (const Pause& pause : pauses) {
+  for (const RecordedPause& pause : pauses) {
     if (!pause.own_ns) continue;
     without.push_back(*pause.own_ns);
     with.push_back(pause.total_ns);
@@ -66,7 +66,8 @@ PauseFigures pause_figures(const Recording& recording) {
   figures.added_for_states = lengths_of(std::move(added_for_states));
   figures.without = lengths_of(std::move(without));
   figures.with = lengths_of(std::move(with));
-  for (const Pause& pause : pauses) figures.with.worst_ns = std::max(figures.with.worst_ns, pause.total_ns);
+  for (const RecordedPause& pause : pauses)
+    figures.with.worst_ns = std::max(figures.with.worst_ns, pause.total_ns);
   return figures;
 }
 

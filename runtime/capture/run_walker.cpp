@@ -12,7 +12,7 @@ namespace {
 /// them together.
 constexpr std::uint64_t window_bytes = 16 << 10;
 constexpr std::uint64_t slotless_bytes = 64 << 10;
-constexpr std::uint64_t prefetch_bytes = 4096;
+constexpr std::uint64_t walk_prefetch_bytes = 4096;
 constexpr std::uint32_t short_length = 0x80;
 
 /// The size of the object at `at`, or 0 if that is not a known class's object that ends by `limit`.
@@ -120,8 +120,8 @@ class Walker {
     Address at = begin;
     while (at < end) {
       if (OnlyMarked && !is_marked(map_, encoding_, at_ + (at - begin))) break;
-      __builtin_prefetch(pointer_to(at + prefetch_bytes));
-      __builtin_prefetch(pointer_to(at + prefetch_bytes + 64));
+      __builtin_prefetch(pointer_to(at + walk_prefetch_bytes));
+      __builtin_prefetch(pointer_to(at + walk_prefetch_bytes + 64));
       const auto class_word = load<std::uint64_t>(at + Header::class_offset);
       const Stride* stride = &strides.at(class_word);
       if (stride->tag != (class_word & tag_mask)) [[unlikely]] {
@@ -143,7 +143,8 @@ class Walker {
         std::memcpy(references + slot, pointer_to(at + stride->first_offset), count * sizeof(Reference));
         fill_holders(holders + slot, holder, count);
         slot += count;
-        for (std::uint64_t line = 0; line < prefetch_bytes && next + line > at + prefetch_bytes; line += 64) {
+        for (std::uint64_t line = 0; line < walk_prefetch_bytes && next + line > at + walk_prefetch_bytes;
+             line += 64) {
           __builtin_prefetch(pointer_to(next + line));
         }
       } else {

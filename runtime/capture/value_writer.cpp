@@ -6,7 +6,7 @@
 namespace heapreel {
 namespace {
 
-constexpr std::uint64_t prefetch_bytes = 2048;
+constexpr std::uint64_t value_prefetch_bytes = 2048;
 /// Strings can share one array, so a run's text can be far larger than the run. The rest is left out.
 constexpr std::size_t most_chunk_bytes = 32U << 20;
 /// Following one reference takes about as long as reading the values in this much of eden.
@@ -66,7 +66,7 @@ void ValueWriter::write_runs(std::span<const RunHeader> runs, const ObjectStarts
   workers_.run(runs.size(), [&](std::size_t index, Worker&) {
     ValueEncoder values;
     objects.for_each(runs[index].range, [&](Address object) {
-      __builtin_prefetch(pointer_to(object + prefetch_bytes));
+      __builtin_prefetch(pointer_to(object + value_prefetch_bytes));
       const std::uint64_t key = class_key(encoding_, object);
       if (key == options_.layout.string_key) return add_string(object, values);
       if ((box_filter_ & filter_bit(key)) == 0) return;

@@ -15,8 +15,8 @@
 namespace heapreel::hotspot {
 namespace {
 
-constexpr Deadlines marks_deadline(ZGeneration generation) { return 1U << (2 * raw(generation)); }
-constexpr Deadlines moves_deadline(ZGeneration generation) { return 2U << (2 * raw(generation)); }
+constexpr Deadlines marks_deadline_of(ZGeneration generation) { return 1U << (2 * raw(generation)); }
+constexpr Deadlines moves_deadline_of(ZGeneration generation) { return 2U << (2 * raw(generation)); }
 
 class Zgc final : public ConcurrentCollector {
  public:
@@ -126,19 +126,20 @@ class Zgc final : public ConcurrentCollector {
   }
 
   void start_marking(Generation& generation, PauseNews& news) {
-    news.expired |= marks_deadline(generation.id);
+    news.expired |= marks_deadline_of(generation.id);
     generation.has_named_cycle = false;
     if (generation.id == ZGeneration::old) {
       has_seen_old_start_ = true;
       return;
     }
     name(generation,
-         (news.expired & marks_deadline(ZGeneration::old)) != 0 ? "and Old Mark Start" : "Mark Start", news);
+         (news.expired & marks_deadline_of(ZGeneration::old)) != 0 ? "and Old Mark Start" : "Mark Start",
+         news);
   }
 
   void end_marking(Generation& generation, PauseNews& news) {
     name(generation, "Mark End", news);
-    news.expired |= moves_deadline(generation.id);
+    news.expired |= moves_deadline_of(generation.id);
     generation.forwardings.clear();
     std::uint64_t eden_bytes = 0;
     for (const ZPage& page : heap_.pages()) {
@@ -148,7 +149,7 @@ class Zgc final : public ConcurrentCollector {
         news.freed.push_back(page.range);
       } else if (page.size != ZPage::Size::large) {
         check_layout(page.live_map.bit_count == 2 * page.range.bytes() / page.unit_bytes, "a page's marks");
-        news.marked.push_back({page.range, marks_deadline(generation.id),
+        news.marked.push_back({page.range, marks_deadline_of(generation.id),
                                [this, page](ReadTime time) { return read_marks(page, time); }});
       }
     }
@@ -165,7 +166,7 @@ class Zgc final : public ConcurrentCollector {
     name(generation, "Relocate Start", news);
     generation.forwardings = heap_.forwardings(generation.id);
     for (const ZForwarding& forwarding : generation.forwardings) {
-      news.evacuating.push_back({forwarding.page, moves_deadline(generation.id),
+      news.evacuating.push_back({forwarding.page, moves_deadline_of(generation.id),
                                  [this, forwarding](ReadTime time) { return read_moves(forwarding, time); }});
     }
   }
