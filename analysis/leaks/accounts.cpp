@@ -119,8 +119,10 @@ void Accounts::count_reference(ObjectIndex object, bool is_young) {
     return target_of(snapshot, object, "java.lang.ref.Reference", name);
   };
   const ObjectIndex referent = field("referent");
-  if (snapshot.class_of(object).referent_strength == Strength::final) {
-    if (referent == no_object || tree().parent(referent) != object) return;
+  if (referent != no_object && tree().parent(referent) != object) {
+    account.live_references += tree().holds_strongly(referent) ? 1 : 0;
+  } else if (snapshot.class_of(object).referent_strength == Strength::final) {
+    if (referent == no_object) return;
     account.new_finalizable += is_young ? 1 : 0;
     account.stale_references += tree().holds_strongly(referent) ? 1 : 0;
   } else if (referent == no_object && is_in_structure(object)) {
@@ -257,6 +259,7 @@ void Accounts::charge_dead() {
     Account& account = accounts_[mark & no_account];
     account.history.add(schedule_, departure.weight, (mark & structure_mark) != 0, departure.birth,
                         departure.last_state);
+    account.dead_objects += departure.weight.amount.objects;
     const Referrer& slot = departure.anchor.referrer;
     if (!departure.was_in_slot || anchor->referrer.id != slot.id) continue;
     const bool is_of_array = slot.id != ObjectId::none && snapshot.catalog()[slot.type].is_array();

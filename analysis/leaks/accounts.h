@@ -32,6 +32,8 @@ struct Account {
   std::uint64_t new_finalizable = 0;  ///< New objects that await their finalizer, queued or not.
   /// Entries that the collector has cleared or queued for the finalizer, and that the program has left there.
   std::uint64_t stale_references = 0;
+  std::uint64_t live_references = 0;  ///< Entries that are references to objects which are still in use.
+  std::uint64_t dead_objects = 0;     ///< That it has let go of, in the window or before it.
   std::uint64_t new_generated_classes = 0;  ///< New classes that are named like earlier ones.
   std::int64_t threads_gained = 0;
   std::int64_t new_entries = 0;  ///< Born in the window, and still live.

@@ -98,11 +98,12 @@ class Explainer {
     std::map<std::string, std::size_t> thread_names;
     for (const ObjectIndex object : tree_.order()) {
       const AccountId account = accounts_.of(object);
-      if (cause_of_account_[account] == no_cause || !tree_.holds_strongly(object) ||
-          !accounts_.is_new(object))
-        continue;
+      if (cause_of_account_[account] == no_cause || !accounts_.is_new(object)) continue;
+      const bool is_held = tree_.holds_strongly(object);
+      if (is_held || tree_.strength(object) == Strength::final)
+        added_[cause_of_account_[account]].push_back(object);
+      if (!is_held) continue;
       contents_[account].added.push_back(object);
-      added_[cause_of_account_[account]].push_back(object);
       if (is_threads(account)) {
         if (accounts_.is_head(object) && tree_.root_at(object).kind == RootKind::thread)
           ++thread_names[thread_pattern(tree_.root_at(object))];

@@ -62,10 +62,12 @@ bool NotLeaks::excuse(AccountId id, const Capacity& capacity) {
   const Levels entries = history.levels(accounts_.schedule(), SizeHistory::entries);
   const double new_entries = entries.back() - entries[accounts_.schedule().window.start] +
                              static_cast<double>(account.new_finalizable);
-  // Clearing helps only if the program then removes the entries. The last one on the collector's list
-  // always looks stale.
+  // Clearing helps only if the program then removes the entries. Those still to be cleared say nothing about
+  // that, so the stale ones must also be outnumbered by those that have gone or are in use. The last one on
+  // the collector's list always looks stale.
   const bool is_purged = static_cast<double>(account.stale_references) <=
-                         1 + stale_share * static_cast<double>(account.new_references);
+                         1 + std::min(stale_share * static_cast<double>(account.new_references),
+                                      static_cast<double>(account.dead_objects + account.live_references));
   const bool is_clearable =
       (is_purged && static_cast<double>(account.new_references) >= std::max(new_entries / 2, 2.0)) ||
       (account.new_soft_bytes > history.arrived.amount.bytes && account.new_generated_classes == 0);

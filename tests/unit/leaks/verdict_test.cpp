@@ -403,6 +403,20 @@ TEST_F(Judging, TellsAWeakCacheFromAListThatKeepsClearedReferences) {
   EXPECT_EQ(judge().verdict, Verdict::leak);
 }
 
+TEST_F(Judging, ToleratesAFewClearedReferencesOnlyIfOthersWereRemoved) {
+  fields = {{"listeners", [](int t) { return std::pair(0, 50 * t + 1); }, 100, Strength::weak}};
+  fields[0].cleared_items = 50;
+  EXPECT_EQ(judge().verdict, Verdict::leak);
+
+  timeline.moments.clear();
+  fields[0].items = [](int t) { return std::pair(t > steps / 2 + 1 ? 50 : 0, 50 * t + 1); };
+  fields[0].cleared_items = 70;
+  const LeakReport purged = judge();
+  EXPECT_EQ(purged.verdict, Verdict::clean);
+  ASSERT_FALSE(purged.ruled_out.empty());
+  EXPECT_EQ(purged.ruled_out[0].reason, NotALeak::weak_cache);
+}
+
 TEST_F(Judging, SeesThroughTearDownOnlyAtTheProgramsEnd) {
   fields = {{"log", [](int t) { return std::pair(t == steps ? 10 * t : 0, 10 * t + 1); }}};
   EXPECT_EQ(judge().verdict, Verdict::clean);
