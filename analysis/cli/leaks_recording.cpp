@@ -7,11 +7,10 @@
 #include <ctime>
 
 #include "analysis/cli/attach_option.h"
+#include "analysis/cli/attached_recording.h"
 #include "analysis/cli/leaks_by_dumps.h"
 #include "analysis/cli/recording_options.h"
 #include "analysis/output/readable.h"
-#include "runtime/launch/attachment.h"
-#include "runtime/launch/held_signals.h"
 #include "runtime/launch/recorded_command.h"
 #include "tracing/format/errors.h"
 
@@ -39,15 +38,6 @@ AgentSettings observing_settings(const Arguments& arguments) {
   settings.duration = arguments.time("--duration");
   if (settings.duration == 0ns) throw UsageError("--duration must be more than 0");
   return settings;
-}
-
-TracePlace place_for_trace(const Arguments& arguments) {
-  const fs::path trace = arguments.text("--trace", unused_trace_name());
-  if (arguments.has("--output") && fs::weakly_canonical(fs::absolute(trace)) ==
-                                       fs::weakly_canonical(fs::absolute(arguments.text("--output")))) {
-    throw UsageError(fmt::format("{} is for the trace, and -o is for the answer", trace.string()));
-  }
-  return {trace, arguments.has("--force")};
 }
 
 /// Judges a growing trace again and again, and says how the verdict stands.
@@ -131,6 +121,15 @@ std::vector<Parameter> leaks_recording_parameters() {
   return all;
 }
 
+TracePlace place_for_trace(const Arguments& arguments) {
+  const fs::path trace = arguments.text("--trace", unused_trace_name());
+  if (arguments.has("--output") && fs::weakly_canonical(fs::absolute(trace)) ==
+                                       fs::weakly_canonical(fs::absolute(arguments.text("--output")))) {
+    throw UsageError(fmt::format("{} is for the trace, and -o is for the answer", trace.string()));
+  }
+  return {trace, arguments.has("--force")};
+}
+
 AgentSettings watching_settings(const Arguments& arguments) {
   AgentSettings settings = observing_settings(arguments);
   // A JVM that is already running may be serving clients.
@@ -144,13 +143,9 @@ Recorded record_until_settled(const Arguments& arguments, const LeaksQuery& quer
   settings.duration = duration;
   const TargetJvm jvm(pid_from(arguments, "--pid"));
 
-  const HeldSignals signals{SIGINT, SIGTERM, SIGHUP};
-  const IsInterrupted is_interrupted = [&] { return signals.take_within({}) != 0; };
-  const TracePlace place = place_for_trace(arguments);
-  settings.output = place.path();
-  Attachment attachment(jvm, find_agent(), [&](const std::string& note) { console.say(note); });
+  AttachedRecording recording(jvm, place_for_trace, arguments, console);
   try {
-    attachment.start(settings, is_interrupted);
+    recording.start(settings);
   } catch (const AgentRefused& refusal) {
     throw InputError(fmt::format("{}. 'heapreel leaks --pid {} --by-dumps' needs no agent: {}",
                                  refusal.what(), jvm.pid(), cost_of_dumps(jvm)));
@@ -160,21 +155,18 @@ Recorded record_until_settled(const Arguments& arguments, const LeaksQuery& quer
 
   bool has_ended = false;
   const auto is_over = [&] {
-    return has_ended = has_ended || is_interrupted() || !attachment.is_recording();
+    return has_ended = has_ended || recording.is_interrupted() || !recording.is_recording();
   };
   const Clock::time_point start = Clock::now();
-  RunningVerdict verdict(place.path(), query, console);
+  RunningVerdict verdict(recording.place().path(), query, console);
   while (!is_over() && !verdict.has_settled(is_over)) {
     const std::chrono::nanoseconds elapsed = std::min(Clock::now() - start, duration);
     console.progress("watched for " + duration_text(elapsed))(elapsed / 1ms, duration / 1ms);
-    if (signals.take_within(100ms) != 0) has_ended = true;
+    if (recording.signals().take_within(100ms) != 0) has_ended = true;
   }
   if (!has_ended) console.say("the verdict has settled after " + duration_text(Clock::now() - start));
-  attachment.stop(is_interrupted);
-
-  if (!attachment.failure().empty()) console.say("the recording ended early: " + attachment.failure());
-  if (place.written().empty()) throw InputError("no trace was written");
-  return {place.written()};
+  recording.stop();
+  return {recording.place().written()};
 }
 
 Recorded record_whole_command(const Arguments& arguments, Console& console) {

@@ -11,13 +11,18 @@
 #include "analysis/query/leaks_query.h"
 #include "runtime/launch/agent_settings.h"
 #include "runtime/launch/child.h"
+#include "runtime/launch/trace_place.h"
 
 namespace heapreel {
 
 /// The options that only those two forms have.
 std::vector<Parameter> leaks_recording_parameters();
 
-/// For watching a JVM that is running already. `open --pid` does it in the same way.
+// `open --pid` uses these two as well.
+
+/// `--trace`, or else a name that is free.
+TracePlace place_for_trace(const Arguments& arguments);
+/// For watching a JVM that is running already.
 AgentSettings watching_settings(const Arguments& arguments);
 
 struct Recorded {

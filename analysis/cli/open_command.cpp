@@ -6,12 +6,12 @@
 #include <cstdlib>
 #include <limits>
 
+#include "analysis/cli/attached_recording.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/leaks_recording.h"
 #include "analysis/cli/parameters.h"
 #include "analysis/cli/recording_options.h"
 #include "analysis/explorer/server.h"
-#include "runtime/launch/attachment.h"
 #include "runtime/launch/held_signals.h"
 #include "tracing/format/errors.h"
 
@@ -91,31 +91,26 @@ void follow_jvm(Context& context) {
   std::atomic<bool> is_live = true;
   ExplorerOptions options = explorer_options(context);
   options.is_live = [&] { return is_live.load(); };
-  AgentSettings settings = watching_settings(arguments);
+  const AgentSettings settings = watching_settings(arguments);
   const TargetJvm jvm(pid_from(arguments, "--pid"));
 
   std::optional<Serving> serving;
-  const HeldSignals signals{SIGINT, SIGTERM, SIGHUP};
-  const IsInterrupted is_interrupted = [&] { return signals.take_within({}) != 0; };
-  const TracePlace place(arguments.text("--trace", unused_trace_name()), arguments.has("--force"));
-  settings.output = place.path();
-  Attachment attachment(jvm, find_agent(), [&](const std::string& note) { console.say(note); });
-  attachment.start(settings, is_interrupted);
-  console.say(fmt::format("recording JVM {} into {}", jvm.pid(), place.path().string()));
+  AttachedRecording recording(jvm, place_for_trace, arguments, console);
+  const std::filesystem::path& trace = recording.place().path();
+  recording.start(settings);
+  console.say(fmt::format("recording JVM {} into {}", jvm.pid(), trace.string()));
 
   bool is_asked_to_end = false;
-  while (!is_asked_to_end && attachment.is_recording()) {
-    if (!serving && can_open(place.path())) serving.emplace(place.path(), options, context);
-    is_asked_to_end = signals.take_within(100ms) != 0;
+  while (!is_asked_to_end && recording.is_recording()) {
+    if (!serving && can_open(trace)) serving.emplace(trace, options, context);
+    is_asked_to_end = recording.signals().take_within(100ms) != 0;
   }
-  attachment.stop(is_interrupted);
+  recording.stop();
   is_live = false;
-  if (!attachment.failure().empty()) console.say("the recording ended early: " + attachment.failure());
-  if (place.written().empty()) throw InputError("no trace was written");
-  console.say(fmt::format("the recording has ended, and is kept in {}", place.path().string()));
+  console.say(fmt::format("the recording has ended, and is kept in {}", trace.string()));
   if (is_asked_to_end) return;
-  if (!serving) serving.emplace(place.path(), options, context);
-  signals.next();
+  if (!serving) serving.emplace(trace, options, context);
+  recording.signals().next();
 }
 
 int run_open(Context& context) {

@@ -2,12 +2,11 @@
 #include <fmt/core.h>
 
 #include "analysis/cli/attach_option.h"
+#include "analysis/cli/attached_recording.h"
 #include "analysis/cli/commands.h"
 #include "analysis/cli/context.h"
 #include "analysis/cli/recording_options.h"
 #include "analysis/cli/recording_summary.h"
-#include "runtime/launch/attachment.h"
-#include "runtime/launch/held_signals.h"
 #include "runtime/launch/recorded_command.h"
 #include "tracing/format/errors.h"
 
@@ -44,23 +43,17 @@ int run_attach(Context& context) {
     throw UsageError("--duration must be more than 0");
   const TargetJvm jvm(pid_from(arguments, "PID"));
 
-  const HeldSignals interruption{SIGINT, SIGTERM, SIGHUP};
-  const TracePlace place = trace_place_from(arguments);
-  settings.output = place.path();
-  Attachment attachment(jvm, find_agent(), [&](const std::string& note) { console.say(note); });
-  const IsInterrupted is_interrupted = [&] { return interruption.take_within({}) != 0; };
-  attachment.start(settings, is_interrupted);
-  console.say(fmt::format("recording JVM {} to {}; Ctrl-C stops", jvm.pid(), place.path().string()));
+  AttachedRecording recording(jvm, trace_place_from, arguments, console);
+  recording.start(settings);
+  console.say(
+      fmt::format("recording JVM {} to {}; Ctrl-C stops", jvm.pid(), recording.place().path().string()));
   int signal = 0;
-  while (signal == 0 && attachment.is_recording())
-    signal = interruption.take_within(std::chrono::milliseconds(50));
+  while (signal == 0 && recording.is_recording())
+    signal = recording.signals().take_within(std::chrono::milliseconds(50));
   if (signal == SIGHUP) console.say("stopping, because the terminal has hung up: under nohup it would go on");
-  attachment.stop(is_interrupted);
-
-  const std::string failure = attachment.failure();
-  if (!failure.empty()) console.say("the recording ended early: " + failure);
-  if (!report_traces(place, console)) throw InputError("no trace was written");
-  return failure.empty() ? exit_done : exit_unusable_input;
+  const bool has_lasted = recording.stop();
+  report_traces(recording.place(), console);
+  return has_lasted ? exit_done : exit_unusable_input;
 }
 
 }  // namespace
