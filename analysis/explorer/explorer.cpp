@@ -102,7 +102,8 @@ std::string Explorer::overview(const ProgressListener& listener) {
   const auto turn = wait_for(is_dump ? state_turn_ : trace_turn_, listener);
   if (std::string json = kept(); !json.empty()) return json;
 
-  ReportOptions options{.quick = is_live, .descriptions = options_.descriptions, .is_served = true};
+  ReportOptions options{
+      .quick = is_live, .descriptions = options_.descriptions, .is_served = true, .is_live = is_live};
   if (is_live) options.objects_to_examine = objects_to_examine_live;
   std::optional<Input> trace;
   if (is_dump) {

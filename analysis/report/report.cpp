@@ -152,6 +152,8 @@ Report report_on_trace(Input& input, const ReportOptions& options) {
 
   const Answer collections = ask(input, CollectionsQuery{});
   Caveats caveats = collections.caveats;
+  if (options.is_live && recording.stop_reason().empty() && !recording.complete())
+    std::erase_if(caveats, [](const Caveat& each) { return each.kind == CaveatKind::incomplete; });
   // One sentence about a light trace is enough.
   if (const auto light = light_caveat(recording, "there is no audit, and only survivors count as allocated"))
     *std::ranges::find(caveats, light->kind, &Caveat::kind) = *light;

@@ -16,6 +16,7 @@ struct ReportOptions {
   bool values = true;  ///< Without them the report holds no data of the program.
   /// For the page of `open`: without a bound on its size, and without what a server answers when asked.
   bool is_served = false;
+  bool is_live = false;  ///< The trace is being recorded now, so it is no fault that it has no end.
   std::size_t most_bytes = 9'500'000;  ///< Of the data as JSON. Collections are left out until it fits.
   std::uint64_t objects_to_examine = 24'000'000;  ///< See ExaminationPlan.
   /// Where a collection leaves more in the heap, the leak verdict gets a second replay, to save memory.

@@ -157,6 +157,7 @@ test("open --pid follows a running JVM until it leaks, and lets it go", async ()
       const before = await figure(page, "Recorded");
       await page.locator("dd", { hasText: before }).first().waitFor({ state: "detached" });
       await page.locator("h1", { hasText: /^leakKeepsake grows/ }).waitFor();
+      assert.doesNotMatch(await page.textContent("body"), /cut short/);
       await click(page.locator(".leak .path .id").last());
       assert.equal((await rowsOf(page, "Fields"))[0][0], "payload");
       await expectSound(page);
