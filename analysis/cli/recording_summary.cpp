@@ -30,6 +30,8 @@ std::size_t report_trace(const std::filesystem::path& path, bool is_one_of_sever
                           readable(Nanoseconds{recording.duration_ns()}), path.string(),
                           readable(ByteCount{recording.file_bytes()})));
   if (recording.run().value_length > 0) console.say(program_data_text(recording.run().value_length));
+  // Whoever stopped the recording has said why.
+  if (!recording.complete() || recording.lacks_last_state()) console.warn(coverage_caveats(recording));
   if (recording.collections().empty()) return 0;
   if (recording.run().light)
     console.say("the trace is light, and has " + counted(recording.collections().size(), "state") +
@@ -55,8 +57,6 @@ std::size_t report_trace(const std::filesystem::path& path, bool is_one_of_sever
                             counted(sites.allocated.objects, "allocation"),
                             percent(sites.unreported().objects, sites.allocated.objects)));
   }
-  // Whoever stopped the recording has said why.
-  if (!recording.complete()) console.warn(coverage_caveats(recording));
   console.warn(gap_caveat(recording));
   return recording.collections().size();
 }

@@ -17,7 +17,7 @@ std::optional<Caveat> missing_pointers_if(bool are_missing) {
                 "show no references"};
 }
 
-/// Empty if the trace ends with its program.
+/// Empty if the trace reaches to the end that was asked for.
 std::string why_incomplete(const Recording& recording) {
   const std::string name = recording.path().string();
   const std::string whole = counted(recording.collections().size(), "collection");
@@ -27,6 +27,12 @@ std::string why_incomplete(const Recording& recording) {
     return fmt::format("{} is cut short or still being written: it ends after {}", name, whole);
   if (!recording.stop_reason().empty())
     return fmt::format("{} ends before its program did: {}", name, recording.stop_reason());
+  if (recording.lacks_last_state()) {
+    const std::uint64_t last_ns =
+        recording.collections().empty() ? 0 : recording.collections().back().start_ns;
+    return fmt::format("{} has no state of its last {}: the heap could not be read when the recording ended",
+                       name, readable(Nanoseconds{recording.duration_ns() - last_ns}));
+  }
   return "";
 }
 

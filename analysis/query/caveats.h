@@ -14,7 +14,7 @@
 namespace heapreel {
 
 enum class CaveatKind : std::uint8_t {
-  incomplete,        ///< The trace is damaged, cut short, still growing, or ended before its program.
+  incomplete,        ///< The trace is damaged, cut short or still growing, or lacks the end of its run.
   dropped,           ///< Its first segments were dropped to keep within a size.
   gap,               ///< The agent missed a collection.
   unidentified,      ///< Some objects may be earlier ones under new ids.

@@ -97,6 +97,7 @@ std::uint32_t Recording::format_version() const { return reader_->version(); }
 const RunInfo& Recording::run() const { return reader_->run(); }
 std::shared_ptr<const Catalog> Recording::catalog() const { return reader_->catalog(); }
 bool Recording::complete() const { return reader_->end().has_value(); }
+bool Recording::lacks_last_state() const { return complete() && reader_->end()->lacks_last_state; }
 std::uint64_t Recording::file_bytes() const { return reader_->file_bytes(); }
 std::uint64_t Recording::dropped_collections() const { return reader_->dropped_collections(); }
 

@@ -43,6 +43,8 @@ class Recording {
   bool complete() const;
   /// Why recording ended before the program did, or where the trace is damaged; otherwise empty.
   const std::string& stop_reason() const;
+  /// The heap could not be observed as the recording ended, as when a concurrent collector was in a cycle.
+  bool lacks_last_state() const;
   /// From the start of recording to its end, or to the last collection of an incomplete trace.
   std::uint64_t duration_ns() const;
   std::uint64_t file_bytes() const;

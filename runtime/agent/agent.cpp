@@ -256,20 +256,23 @@ void Agent::stop(bool at_exit) noexcept {
 }
 
 void Agent::end(std::shared_ptr<Session> current, JNIEnv* jni, bool with_collection, bool at_exit) noexcept {
+  const std::uint64_t states = current->collections();
+  const auto lacks_last_state = [&] {
+    return current->options().observations && current->collections() == states && !current->is_halted();
+  };
   if (jni != nullptr && !current->is_halted()) {
-    const std::uint64_t states = current->collections();
     if (with_collection) current->request_collection(at_exit);
     // A concurrent collector can be in the way. At the exit it has stopped, and will not get out of it.
     const auto deadline = std::chrono::steady_clock::now() + longest_wait_for_last_state;
-    while (current->options().observations && current->collections() == states && !current->is_halted()) {
+    while (lacks_last_state()) {
       current->observe(*jni, at_exit);
-      if (at_exit || current->collections() != states || std::chrono::steady_clock::now() > deadline) break;
+      if (at_exit || !lacks_last_state() || std::chrono::steady_clock::now() > deadline) break;
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
   }
   stop_listening();
   try {
-    current->close();
+    current->close(lacks_last_state());
   } catch (const std::exception& error) {
     current->reporter().stopped(error.what());
   }

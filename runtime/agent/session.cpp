@@ -338,7 +338,7 @@ Session::Due Session::wait_until_due() {
   return options_.final_gc && !is_halted_ ? Due::end_with_collection : Due::end;
 }
 
-void Session::close() {
+void Session::close(bool lacks_last_state) {
   std::uint64_t duration_ns = 0;
   std::string failure;
   {
@@ -357,7 +357,7 @@ void Session::close() {
   if (watch_ && !watch_->has_matched())
     reporter_.note("no class matched the pattern to include, so the trace has no detail");
   const std::string why = stop_reason_.front() != 0 ? stop_reason_.data() : failure;
-  failure = output_.finish({duration_ns, why});
+  failure = output_.finish({duration_ns, why, lacks_last_state});
   reporter_.stopped(why.empty() ? failure : why);
 }
 

@@ -66,7 +66,7 @@ class Session {
   Due wait_until_due();
   bool is_halted();
   /// Writes the rest and says how the recording ended.
-  void close();
+  void close(bool lacks_last_state);
 
  private:
   using Clock = std::chrono::steady_clock;

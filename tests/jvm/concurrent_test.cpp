@@ -193,6 +193,14 @@ TEST_P(Concurrent, ACycleBeginsBeforeTheAgentDoes) {
   expect_sound(run.recording());
 }
 
+TEST_P(Concurrent, TheTraceHasAStateAtTheExitOrSaysThatItHasNone) {
+  const RecordedRun run(GetParam(), frequent_cycles(GetParam()) + Words{"-Xmx128m", "Unloading"}, "",
+                        Flags::defaults);
+  const Recording recording = run.recording();
+  const bool has_one = !recording.collections().empty() && recording.collections().back().at_exit;
+  EXPECT_NE(recording.lacks_last_state(), has_one);
+}
+
 TEST_P(Concurrent, WhatIsReadAndUnreadAddsUpToWhatWasAllocated) {
   expect_allocation_counted(GetParam(), frequent_cycles(GetParam()) + Words{"Garbage"});
 }

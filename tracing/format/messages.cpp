@@ -285,6 +285,7 @@ Chunk to_chunk(const TraceEnd& end) {
   return build_message<schema::End>({ChunkKind::end}, [&](schema::End::Builder out) {
     out.setDurationNs(end.duration_ns);
     out.setStopReason(end.stop_reason);
+    out.setLacksLastState(end.lacks_last_state);
   });
 }
 
@@ -305,7 +306,7 @@ OutOfMemory read_out_of_memory(const Chunk& chunk) {
 
 TraceEnd read_end(const Chunk& chunk) {
   return read_message<schema::End>(chunk, [](schema::End::Reader in) {
-    return TraceEnd{in.getDurationNs(), in.getStopReason()};
+    return TraceEnd{in.getDurationNs(), in.getStopReason(), in.getLacksLastState()};
   });
 }
 

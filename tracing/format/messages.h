@@ -52,6 +52,7 @@ struct CollectionHeader {
 struct TraceEnd {
   std::uint64_t duration_ns = 0;
   std::string stop_reason;
+  bool lacks_last_state = false;
 };
 
 /// How much of a catalog has been written.

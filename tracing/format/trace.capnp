@@ -189,4 +189,5 @@ struct End {
   # The last chunk of a recording's last segment.
   durationNs @0 :UInt64;
   stopReason @1 :Text;           # Empty if recording lasted as long as was asked.
+  lacksLastState @2 :Bool;       # The recorder tried to observe the heap as it stopped, and could not.
 }

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "analysis/diff/cohorts.h"
+#include "analysis/output/readable.h"
 #include "analysis/query/audit_query.h"
 #include "analysis/query/diff_query.h"
 #include "analysis/query/graph_query.h"
@@ -33,6 +34,20 @@ std::map<Labels, std::vector<Amount>> groups_of(const Diff& diff) {
   std::map<Labels, std::vector<Amount>> groups;
   for (const DiffGroup& group : diff.groups) groups[group.key] = amounts_of(group.fates);
   return groups;
+}
+
+void record_one_observation(const std::string& path, std::uint32_t seed, const TraceEnd& end) {
+  NameRegistry names;
+  FakeHeap heap(names, seed);
+  std::filesystem::remove(path);
+  BackgroundWriter output(TraceWriter(path, {.start_unix_ns = seed,
+                                             .reserved = heap.encoding().reserved,
+                                             .alignment = heap.encoding().alignment,
+                                             .reference_bytes = heap.encoding().reference_bytes}));
+  Recorder recorder(heap, names, output, {});
+  heap.mutate(100);
+  recorder.observe({});
+  output.finish(end);
 }
 
 class Query : public testing::Test {
@@ -83,17 +98,7 @@ TEST_F(Query, ForgetsItsStatesWhenAnotherRecordingReplacesTheTrace) {
   const ScratchFolder folder;
   const std::string path = folder / "run.reel";
   const auto record_again = [&](std::uint32_t seed) {
-    NameRegistry names;
-    FakeHeap heap(names, seed);
-    std::filesystem::remove(path);
-    BackgroundWriter output(TraceWriter(path, {.start_unix_ns = seed,
-                                               .reserved = heap.encoding().reserved,
-                                               .alignment = heap.encoding().alignment,
-                                               .reference_bytes = heap.encoding().reference_bytes}));
-    Recorder recorder(heap, names, output, {});
-    heap.mutate(100);
-    recorder.observe({});
-    output.finish({});
+    record_one_observation(path, seed, {});
     // Without its end, as after a JVM that was killed.
     std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
   };
@@ -106,6 +111,22 @@ TEST_F(Query, ForgetsItsStatesWhenAnotherRecordingReplacesTheTrace) {
   const std::string second = written(ask(at_once, ObjectsQuery{}), Format::csv);
   ASSERT_NE(second, first);
   EXPECT_EQ(written(ask(input, ObjectsQuery{}), Format::csv), second);
+}
+
+TEST_F(Query, SaysHowMuchTimeAMissingLastStateLeavesOut) {
+  const ScratchFolder folder;
+  const std::string path = folder / "run.reel";
+  record_one_observation(path, 1, {});
+  ASSERT_THAT(Input(path).caveats(), testing::IsEmpty());
+
+  record_one_observation(path, 1, {.duration_ns = 30'000'000'000, .lacks_last_state = true});
+  Input input(path);
+  const std::uint64_t last_state_ns = input.recording().collections().back().start_ns;
+  const Caveats caveats = ask(input, HeapQuery{}).caveats;
+  ASSERT_EQ(caveats.size(), 1U);
+  EXPECT_EQ(caveats[0].kind, CaveatKind::incomplete);
+  EXPECT_THAT(caveats[0].text,
+              HasSubstr("has no state of its last " + readable(Nanoseconds{30'000'000'000 - last_state_ns})));
 }
 
 TEST_F(Query, FollowsAFolderThatDropsSegments) {
