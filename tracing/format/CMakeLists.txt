@@ -8,4 +8,4 @@ heapreel_folder(fmt::fmt)
 target_sources(heapreel_format PRIVATE ${schema_sources})
 target_include_directories(heapreel_format SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(heapreel_format PRIVATE CapnProto::capnp PkgConfig::lz4 PkgConfig::zstd PkgConfig::xxhash)
-set_source_files_properties(slot_codec.cpp PROPERTIES COMPILE_OPTIONS -O3)  # The decoder counts codes in vector code.
+set_source_files_properties(slot_codec.cpp PROPERTIES COMPILE_OPTIONS ${heapreel_vectorise})  # To count codes.
